@@ -1,0 +1,1 @@
+"""The example scripts, shipped as package data."""

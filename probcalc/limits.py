@@ -1,0 +1,19 @@
+"""Every limit on input and work. docs/limits.md states them for users."""
+
+SCRIPT_BYTES = 20_000_000
+DATA_BYTES = 500_000_000
+SUBMISSION_BYTES = 1_000_000
+ARCHIVE_BYTES = 500_000_000
+ARCHIVE_FILES = 50_000
+NESTING = 1_000
+DIGITS = 100_000
+DEGREE = 10_000
+VALUES = 100_000
+ENTANGLED_EVENTS = 18
+WORLDS = 2**ENTANGLED_EVENTS
+TABLE_ENTRIES = 2_000_000
+POLYNOMIAL_TERMS = 200_000
+SECONDS = 10.0
+
+# Python frames: the deepest walk over an expression takes about a dozen for each level of nesting.
+RECURSION = 20 * NESTING

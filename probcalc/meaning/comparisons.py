@@ -1,0 +1,258 @@
+"""Reads events that compare: `X = sunny`, `D1 + D2 > 7`, `X in {a, b}`."""
+
+from fractions import Fraction
+
+from probcalc.errors import InputError
+from probcalc.meaning import events, terms
+from probcalc.meaning.scope import Scope, located, match_value, no_such_value, truth_value, word_value
+from probcalc.model.distributions import value_range
+from probcalc.model.expressions import (
+    Choice,
+    Compare,
+    Event,
+    Expr,
+    Is,
+    Label,
+    Member,
+    Not,
+    Random,
+    Term,
+    any_of,
+    has_value,
+    negation,
+    value_term,
+)
+from probcalc.model.outcomes import is_plain, possible_values, threshold
+from probcalc.model.variables import TRUTH_WORDS, Value, Variable, plain_number, value_word, variable_with
+from probcalc.syntax.tree import Node
+
+
+def has(variable: Variable, value: Value) -> Event:
+    event = Is(variable.name, value)
+    return event.called(f"{variable.name} = {variable.word(value)}") if variable.words else event
+
+
+def comparison(scope: Scope, sign: str, left: Node, right: Node, whole: Node) -> Event:
+    if sign == "≈":
+        raise whole.error("an event is exact; write = here")
+    left, right = events.unwrapped(left), events.unwrapped(right)
+    if sign in ("=", "!="):
+        equal = _equals_literal(scope, left, right) or _equals_literal(scope, right, left, only_known=True)
+        if equal:
+            return equal if sign == "=" else negation(equal)
+    sides = [terms.fixed(scope, terms.term(scope, side, "compared")) for side in (left, right)]
+    labelled = [is_labelled(scope, side) for side in sides]
+    if any(labelled) and (sign not in ("=", "!=") or not all(side.random or isinstance(side, Label) for side in sides)):
+        word = scope.typed(left if labelled[0] else right)
+        raise whole.error(f"{word} has words for values, so it has no order; use = or list them: {word} in {{…}}")
+    return _checked(scope, Compare(sign, *sides), whole)
+
+
+def _checked(scope: Scope, event: Compare | Member, node: Node) -> Event:
+    for side in event.parts:
+        if side.symbols or (isinstance(side, Term) and side.measured):
+            raise node.error("an event compares variables and numbers; give each symbol in it a value first, with let")
+    endless = [name for name in event.variables if not scope.problem.variables[name].is_finite]
+    with located(node):
+        if endless and len(event.variables) == 1 and not any(is_labelled(scope, side) for side in event.parts):
+            try:
+                if isinstance(event, Member):
+                    points = [threshold(Compare("=", event.term, value_term(value))) for value in event.values]
+                else:
+                    points = [threshold(event)]
+            except InputError:
+                if not _close(scope, endless[0], node):
+                    raise
+            else:
+                _mark(scope, scope.problem.variables[endless[0]], points, node)
+                return event
+        for name in bare_variables(event):
+            require_finite(scope, name, node)
+        if not all(is_plain(side, scope.problem.variables) for side in event.parts if isinstance(side, Term)):
+            raise InputError("an event compares rational numbers; rewrite it without roots, logarithms or pi")
+    return event
+
+
+def bare_variables(expression: Expr) -> list[str]:
+    """The variables whose values are used as such, rather than inside an event of their own."""
+    if isinstance(expression, Random):
+        return [expression.variable]
+    return [name for part in expression.parts if isinstance(part, Term) for name in bare_variables(part)]
+
+
+def _mark(scope: Scope, variable: Variable, points: list[Value], node: Node) -> None:
+    kind = "line" if variable.kind == "open" else variable.kind
+    named = tuple(dict.fromkeys([*variable.named, *(plain_number(Fraction(point)) for point in points)]))
+    if (kind, named) != (variable.kind, variable.named):
+        scope.declare(Variable(variable.name, kind, named), node.span)
+
+
+def _close(scope: Scope, name: str, node: Node) -> bool:
+    """An undeclared variable is finite after all, if the values seen so far take all the probability."""
+    variable = scope.problem.variables[name]
+    if variable.is_declared or not variable.named or not scope.never_happens(Not(Member(Random(name), variable.named))):
+        return False
+    scope.declare(Variable(name, "finite", variable.named), node.span)
+    return True
+
+
+def require_finite(scope: Scope, name: str, node: Node) -> None:
+    variable = scope.problem.variables[name]
+    if variable.is_finite or _close(scope, name, node):
+        return
+    if variable.is_declared:
+        raise node.error(f"{name} has no end of values, so it can only be compared with constants, as in {name} > 3")
+    raise node.error(f"{name} may have values that no fact mentions; declare them all first: {name} in {{…}}")
+
+
+def require_known_values(scope: Scope, term: Term, node: Node) -> None:
+    for name in bare_variables(term):
+        if not scope.problem.variables[name].is_declared:
+            require_finite(scope, name, node)
+
+
+def is_labelled(scope: Scope, term: Expr) -> bool:
+    """Whether some of its values are words."""
+    match term:
+        case Random(variable, attribute):
+            return bool(attribute) or not scope.problem.variables[variable].is_numeric
+        case Choice(_, then, otherwise):
+            return is_labelled(scope, then) or is_labelled(scope, otherwise)
+    return isinstance(term, Label)
+
+
+def literal(scope: Scope, node: Node) -> Value | None:
+    """A name, a quoted text or a number, as a value."""
+    node = events.unwrapped(node)
+    if node.kind in ("name", "string"):
+        return word_value(node.text)
+    if not _is_arithmetic(node):
+        return None
+    constant = terms.term(scope, node).constant
+    return None if constant is None else plain_number(constant)
+
+
+def _is_arithmetic(node: Node) -> bool:
+    kinds = ("number", "signed", "product", "postfix", "fraction", "set", "items")
+    return node.kind in kinds and all(map(_is_arithmetic, node.nodes))
+
+
+def _equals_literal(scope: Scope, left: Node, right: Node, only_known: bool = False) -> Event | None:
+    """`Weather = sunny`. None if the right side is not a value, but something to compare with."""
+    value = literal(scope, right)
+    if value is None or _is_arithmetic(left):
+        return None
+    is_other_name = right.kind == "name" and scope.knows(right.text)
+    if _is_unsettled(scope, left):
+        if only_known or (is_other_name and scope.kind_of(right.text) == "a variable"):
+            return None
+        if not (is_other_name and scope.kind_of(right.text) != "an event"):
+            _introduce(scope, left, value)
+    return _has_literal(scope, left, value, right, is_other_name)
+
+
+def _is_unsettled(scope: Scope, node: Node) -> bool:
+    return node.kind == "name" and not scope.settled(node.text) and not scope.definition(node.text)
+
+
+def _introduce(scope: Scope, name: Node, value: Value) -> None:
+    if isinstance(value, str) and value.lower() in TRUTH_WORDS:
+        scope.declare(variable_with(name.text, (value,)), name.span)
+    else:
+        scope.declare(Variable(name.text, "open", ()), name.span)
+
+
+def _has_literal(scope: Scope, left: Node, value: Value, place: Node, is_other_name: bool) -> Event | None:
+    variable = scope.variable(left.text) if left.kind in ("name", "string") else None
+    if events.is_event(scope, left) or (variable and variable.is_event):
+        truth = truth_value(value)
+        if truth is None and is_other_name:
+            return None
+        if truth is None:
+            words = list(variable.words if variable and variable.words else ("true", "false"))
+            error = no_such_value(scope.typed(left), value, words, place.span)
+            raise InputError(f"{error}. For others, declare them first: {scope.typed(left)} in {{…}}", place.span)
+        if variable:
+            return has(variable, truth)
+        return events.event(scope, left) if truth else negation(events.event(scope, left))
+    if variable:
+        return _variable_has(scope, variable, value, place, is_other_name)
+    if left.kind == "attribute" or (isinstance(value, str) and not is_other_name):
+        term = terms.term(scope, left, "compared")
+        if is_labelled(scope, term):
+            values = tuple(possible_values(term, scope.problem.variables))
+            if (found := match_value(value, values)) is not None:
+                return has_value(term, found)
+            if not is_other_name:
+                raise no_such_value(scope.typed(left), value, list(map(value_word, values)), place.span)
+    return None
+
+
+def _variable_has(scope: Scope, variable: Variable, value: Value, place: Node, is_other_name: bool) -> Event | None:
+    if (found := match_value(value, variable.named)) is not None:
+        return Is(variable.name, found)
+    is_word = isinstance(value, str)
+    if is_other_name and (variable.is_declared or scope.kind_of(place.text) != "an event"):
+        if variable.is_numeric or scope.kind_of(place.text) == "a variable":
+            return None
+    if variable.kind == "open" or not (variable.is_finite or is_word):
+        scope.declare(Variable(variable.name, variable.kind, (*variable.named, value)), place.span)
+    elif not variable.is_finite:
+        raise place.error(f"{variable.name} is a number, so it cannot be {value}; give {value} a value first, with let")
+    elif is_word or not variable.is_numeric:
+        raise no_such_value(variable.name, value, list(map(value_word, variable.named)), place.span)
+    return Is(variable.name, value)
+
+
+def listed_values(scope: Scope, node: Node) -> list[tuple[Value, Node]]:
+    """`{a, b}`, `1..6`, `{1..3, 7}` or `{1, 2, ..., 6}`: each value with its place."""
+    items = node.nodes[0].nodes if node.kind in ("set", "group") else [node]
+    if node.kind not in ("set", "group", "range"):
+        raise node.error("list the values in braces, as in {sunny, rainy}, or give a range, as in 1..6")
+    values: list[tuple[Value, Node]] = []
+    for index, item in enumerate(items):
+        if item.kind == "range":
+            with located(item):
+                values += [(each, item) for each in value_range(*terms.fixed_terms(scope, item.nodes))]
+        elif item.kind == "ellipsis":
+            values += [(each, item) for each in _elided(scope, [value for value, _ in values], items[index + 1 :], item)]
+        elif (value := literal(scope, item)) is not None:
+            values.append((value, item))
+        else:
+            raise item.error(f'{scope.typed(item)} is not a value; put it in quotes: "{scope.typed(item)}"')
+    return values
+
+
+def _elided(scope: Scope, before: list[Value], after: list[Node], node: Node) -> range:
+    last, end = before[-1] if before else None, literal(scope, after[0]) if after else None
+    if isinstance(last, int) and isinstance(end, int) and last < end:
+        step = last - before[-2] if len(before) > 1 and isinstance(before[-2], int) else 1
+        if step > 0 and (end - last) % step == 0:
+            with located(node):
+                return value_range(value_term(last), value_term(end))[step:-1:step]
+    raise node.error('"..." stands between whole numbers that rise evenly, as in {1, 2, ..., 6}')
+
+
+def membership(scope: Scope, left: Node, right: Node) -> Event:
+    left = events.unwrapped(left)
+    values = listed_values(scope, right)
+    if _is_unsettled(scope, left):
+        scope.declare(Variable(left.text, "line" if right.kind == "range" else "open", ()), left.span)
+    variable = scope.variable(left.text) if left.kind in ("name", "string") else None
+    if variable and variable.is_numeric and not variable.is_event and not any(isinstance(v, str) for v, _ in values):
+        return _checked(scope, Member(Random(variable.name), [value for value, _ in values]), right)
+    tests = [_has_literal(scope, left, value, place, False) for value, place in values]
+    if events.is_event(scope, left):
+        return any_of(test for test in tests if test)
+    term = terms.fixed(scope, terms.term(scope, left, "compared"))
+    found = [_value_tested(test) if test else value for test, (value, _) in zip(tests, values, strict=True)]
+    if variable:
+        return Member(term, found)
+    if not is_labelled(scope, term) and (word := next((place for v, place in values if isinstance(v, str)), None)):
+        raise word.error(f"{scope.typed(left)} is a number, so it cannot be {word.text}; list numbers here")
+    return _checked(scope, Member(term, found), right)
+
+
+def _value_tested(test: Event) -> Value:
+    value: Value = test.value if isinstance(test, Is) else test.parts[1].at({})
+    return value

@@ -1,0 +1,163 @@
+"""Reads a syntax tree as an event."""
+
+from itertools import pairwise
+
+from probcalc.errors import InputError
+from probcalc.meaning import comparisons, terms
+from probcalc.meaning.scope import Scope, word_value
+from probcalc.model.expressions import FALSE, TRUE, Count, Event, Expr, Is, Random, Term, all_of, any_of, negation
+from probcalc.model.notation import plain, series
+from probcalc.model.variables import Value, event_variable, plain_number
+from probcalc.syntax.tree import Node
+
+_NUMBER_WORDS = {word: number for number, word in enumerate("zero one two three four five six seven eight nine".split())}
+_LOGICAL = ("disjunction", "conjunction", "negation", "implication", "count", "comparison", "membership", "contains")
+
+
+def unwrapped(node: Node) -> Node:
+    """Without brackets that hold one thing, or LaTeX's braces."""
+    while node.kind in ("group", "set") and len(node.nodes[0].nodes) == 1:
+        node = node.nodes[0].nodes[0]
+    return node
+
+
+def is_complement(scope: Scope, node: Node) -> bool:
+    """`A'` or `A^c`."""
+    if node.kind == "power":
+        base, exponent = map(unwrapped, node.nodes)
+        is_new = base.kind == "name" and not scope.knows(base.text)
+        return exponent.kind == "name" and exponent.text in ("c", "C") and (is_new or is_event(scope, base))
+    return node.kind == "postfix" and node.signs == ["'"]
+
+
+def is_event(scope: Scope, node: Node) -> bool:
+    """Whether it can only be an event. A new name could be anything."""
+    node = unwrapped(node)
+    if node.kind == "name":
+        if not scope.knows(node.text):
+            return node.text.lower() in ("true", "false") or bool(scope.owners(node.text))
+        return scope.kind_of(node.text) == "an event"
+    return node.kind in _LOGICAL or is_complement(scope, node)
+
+
+def event(scope: Scope, node: Node) -> Event:
+    node = unwrapped(node)
+    parts = node.nodes
+    match node.kind:
+        case "name":
+            return _named(scope, node)
+        case "items":
+            return all_of(event(scope, part) for part in parts)
+        case "group":
+            return event(scope, parts[0])
+        case "disjunction":
+            return any_of(event(scope, part) for part in parts)
+        case "conjunction":
+            signs = ["and", *node.signs]
+            read = [event(scope, part) for part in parts]
+            return all_of(each if sign == "and" else negation(each) for sign, each in zip(signs, read, strict=True))
+        case "negation":
+            return negation(event(scope, parts[0]))
+        case "implication":
+            return any_of([negation(event(scope, parts[0])), event(scope, parts[1])])
+        case "count":
+            return Count(node.signs[0], _amount(scope, parts[0]), [event(scope, part) for part in parts[1].nodes])
+        case "comparison":
+            pairs = zip(node.signs, pairwise(parts), strict=True)
+            return all_of(comparisons.comparison(scope, sign, *sides, node) for sign, sides in pairs)
+        case "membership":
+            inside = comparisons.membership(scope, *parts)
+            return negation(inside) if "not" in node.signs else inside
+        case "contains":
+            from probcalc.meaning.fitting import contains
+
+            return contains(scope, *parts)
+        case "string" | "number":
+            if owned := _bare_value(scope, word_value(node.text), node):
+                return owned
+    if is_complement(scope, node):
+        return negation(event(scope, parts[0]))
+    raise _not_an_event(scope, node)
+
+
+def _named(scope: Scope, node: Node) -> Event:
+    name = node.text
+    if variable := scope.variable(name):
+        if variable.kind == "node":
+            scope.declare(event_variable(name), node.span)
+        if variable.is_event:
+            return Is(name, True)
+        example = f"{name} = {plain.label(variable.named[0] if variable.named else 1)}"
+        raise node.error(f"{name} is a variable with several values; say which, as in {example}")
+    if meaning := scope.definition(name):
+        if isinstance(meaning, Event):
+            return meaning
+        raise node.error(f"{name} is {scope.kind_of(name)}, not an event; choose another name for the event")
+    if name.lower() in ("true", "false"):
+        if owners := scope.owners(name):
+            forms = series((f"{owner.name} = {name}" for owner, _ in owners), "or")
+            raise node.error(f"{name} could be the event that is always {name.lower()}, or a value; write {forms}")
+        return TRUE if name.lower() == "true" else FALSE
+    if owned := _bare_value(scope, name, node):
+        return owned
+    scope.declare(event_variable(name), node.span)
+    return Is(name, True)
+
+
+def _bare_value(scope: Scope, value: Value, node: Node) -> Event | None:
+    owners = scope.owners(value)
+    if len(owners) > 1:
+        forms = [f"{owner.name} = {plain.label(value)}" for owner, _ in owners]
+        raise node.error(f"more than one variable has the value {node.text}; write {series(forms, 'or', len(forms))}")
+    return comparisons.has(*owners[0]) if owners else None
+
+
+def _amount(scope: Scope, node: Node) -> int:
+    if node.kind == "name" and not scope.knows(node.text) and node.text.lower() in _NUMBER_WORDS:
+        return _NUMBER_WORDS[node.text.lower()]
+    amount = terms.fixed(scope, terms.term(scope, node)).constant
+    if amount is None or amount < 0 or not isinstance(whole := plain_number(amount), int):
+        raise node.error("this must be a whole number, as in: exactly 2 of (A, B, C)")
+    return whole
+
+
+def _not_an_event(scope: Scope, node: Node) -> InputError:
+    typed = scope.typed(node)
+    parts = [scope.typed(part) for part in node.nodes]
+    if not any(part.kind == "number" for part in node.nodes):
+        if node.kind == "sum":
+            mend = " or ".join(parts) if "-" not in node.signs else " and not ".join(parts)
+            return node.error(f"events do not add or subtract; did you mean {mend}?")
+        if node.kind in ("product", "juxtaposition"):
+            mend = f"{parts[0]} | {parts[1]}" if node.signs == ["/"] else " and ".join(parts)
+            one_name = f" A name has no spaces: {'_'.join(parts)}" if node.kind == "juxtaposition" else ""
+            return node.error(f"events do not multiply or divide; did you mean {mend}?{one_name}")
+    if node.kind == "string":
+        return node.error(f"no variable has the value {typed}; name an event without quotes, as in P(Rain)")
+    return node.error(f"{typed} is not an event; write an event such as A, not A, A and B, or X > 3")
+
+
+def subject(scope: Scope, node: Node) -> Expr:
+    """An event, or a variable or random number that stands for all its values."""
+    node = unwrapped(node)
+    if node.kind in ("name", "string") and (variable := scope.variable(node.text)) and not variable.is_event:
+        return Random(variable.name)
+    if is_event(scope, node) or (node.kind in ("name", "string", "number") and not scope.knows(node.text)):
+        return event(scope, node)
+    if node.kind in ("sum", "product", "juxtaposition") and all(_reads_as_event(scope, part) for part in node.nodes):
+        raise _not_an_event(scope, node)
+    number: Term = terms.term(scope, node, "random")
+    return number if number.random else event(scope, node)
+
+
+def _reads_as_event(scope: Scope, node: Node) -> bool:
+    return is_event(scope, node) or (node.kind == "name" and not scope.knows(node.text))
+
+
+def listed(items: Node) -> list[Node]:
+    """The items of `exclusive`, `partition` or `independent`, where a top-level `and` only separates."""
+    nodes = items.nodes
+    if len(nodes) == 1 and nodes[0].kind in ("group", "set"):
+        nodes = nodes[0].nodes[0].nodes
+    separated = [node.nodes if node.kind == "conjunction" and "\\" not in node.signs else [node] for node in nodes]
+    return [node for group in separated for node in group]

@@ -1,0 +1,219 @@
+"""Reads random experiments: `X ~ binomial(10, 1/2)` and `draw M1, M2 from {…}`."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import product
+
+from probcalc.errors import InputError, LimitError
+from probcalc.meaning import comparisons, definitions, events, terms
+from probcalc.meaning.scope import Scope, located, truth_value
+from probcalc.model.distributions import FAMILIES, Family
+from probcalc.model.expressions import ONE, TRUE, Event, Number, Term, add, all_of, any_of, negation, power, variables_of
+from probcalc.model.facts import Experiment
+from probcalc.model.notation import plain, series
+from probcalc.model.outcomes import possible_values, random_parts, settled
+from probcalc.model.problem import Problem
+from probcalc.model.variables import DECK, Value, Variable, event_variable, value_word, variable_with
+from probcalc.syntax.mends import nearest
+from probcalc.syntax.tree import Node
+
+
+def experiment(scope: Scope, node: Node) -> None:
+    names, call, *condition = node.nodes
+    given = events.event(scope, condition[0]) if condition else TRUE
+    word, arguments = call.text.lower(), call.nodes[0].nodes
+    if word not in FAMILIES:
+        guess = FAMILIES[nearest(word, FAMILIES) or "uniform"].usage
+        raise call.error(f"{call.text} is not a known distribution; did you mean {guess}? There are {series(FAMILIES)}")
+    family = FAMILIES[word]
+    if word == "uniform" and len(arguments) == 1 and arguments[0].kind == "set":
+        _draw(scope, names.nodes, _balls(scope, arguments[0]), given, False, node)
+        return
+    parameters = _parameters(scope, word, arguments, call)
+    for name in names.nodes:
+        with located(call):
+            variable = _variable(scope, _name(name), family, parameters)
+        _add(scope, Experiment(name.text, word, parameters, given), variable, name, node)
+
+
+def draw(scope: Scope, node: Node) -> None:
+    names, urn = node.nodes[0].nodes, node.nodes[1]
+    given = events.event(scope, node.find("items")[0]) if node.find("items") else TRUE
+    manner = [each.signs[0] for each in node.find("replacement")]
+    if len(names) > 1 and not manner:
+        raise node.error('say how they are drawn: add "with replacement" or "without replacement"')
+    balls: dict[Value, Term] = dict.fromkeys(DECK, ONE) if urn.kind == "deck" else _balls(scope, urn)
+    kept_out = manner == ["without"] and len(names) > 1
+    total = add(balls.values()).constant
+    if total is not None and total < (len(names) if kept_out else 1):
+        holds = f"the {'deck' if urn.kind == 'deck' else 'urn'} holds only {total}"
+        raise node.nodes[0].error(f"{len(names)} draws are too many: {holds}; draw fewer, or draw with replacement")
+    _draw(scope, names, balls, given, kept_out, node)
+
+
+def _name(node: Node) -> str:
+    if node.kind != "name":
+        raise node.error("only a name can be given a distribution, as in: D ~ uniform(1..6)")
+    return node.text
+
+
+def _parameters(scope: Scope, word: str, arguments: list[Node], call: Node) -> tuple[Term, ...]:
+    if word == "uniform":
+        arguments = arguments[0].nodes if len(arguments) == 1 and arguments[0].kind == "range" else []
+    if len(arguments) != FAMILIES[word].arity or len(call.nodes) > 1:
+        raise call.error(f"write it as {FAMILIES[word].usage}")
+    by_variance = word == "normal" and arguments[1].kind == "variance"
+    if by_variance:
+        arguments = [arguments[0], arguments[1].nodes[0]]
+    parameters = [_parameter(scope, argument) for argument in arguments]
+    if word == "normal" and not by_variance:
+        parameters[1] = power(parameters[1], 2)
+    for need in FAMILIES[word].requires(parameters):
+        value, end = need.left.constant, need.right.constant
+        if value is not None and end is not None and not {">": value > end, ">=": value >= end, "<=": value <= end}[need.sign]:
+            limit = {">": "above", ">=": "at least", "<=": "at most"}[need.sign]
+            percent = f"; did you mean {plain(need.left)}%?" if need.sign == "<=" and value <= 100 else ""
+            raise call.error(f"in {FAMILIES[word].usage}, {plain(need.left)} must be {limit} {end}{percent}")
+    return tuple(parameters)
+
+
+def _parameter(scope: Scope, node: Node) -> Term:
+    (parameter,) = terms.fixed_terms(scope, [node], "random")
+    if parameter.measured:
+        raise node.error("a parameter is a number, a symbol or an earlier variable; name this probability: P(A) = p")
+    for name in comparisons.bare_variables(parameter):
+        comparisons.require_finite(scope, name, node)
+    return parameter
+
+
+def _each_setting(scope: Scope, parameters: tuple[Term, ...]) -> Iterator[list[Term]]:
+    variables = scope.problem.variables
+    parts = list(dict.fromkeys(part for parameter in parameters for part in random_parts(parameter, variables)))
+    for values in product(*(possible_values(part, variables) for part in parts)):
+        yield [settled(parameter, dict(zip(parts, values, strict=True))) for parameter in parameters]
+
+
+def _variable(scope: Scope, name: str, family: Family, parameters: tuple[Term, ...]) -> Variable:
+    kind = family.kind(parameters)
+    if kind == "event":
+        return event_variable(name)
+    if kind != "finite":
+        return Variable(name, kind, ())
+    if not any(parameter.random for parameter in parameters):
+        return Variable(name, kind, tuple(family.support(parameters)))
+    values: set[Value] = set()
+    for setting in _each_setting(scope, parameters):
+        try:
+            values.update(family.support(setting))
+        except LimitError:
+            raise
+        except InputError:
+            continue  # This setting may never arise; the solver objects if it does.
+    if not values:
+        family.support(next(_each_setting(scope, parameters)))
+    return Variable(name, kind, tuple(sorted(values)))
+
+
+def _balls(scope: Scope, urn: Node) -> dict[Value, Term]:
+    entries = urn.nodes[0].nodes
+    if not any(entry.kind == "ratio" for entry in entries):
+        counts: dict[Value, int] = {}
+        for value, _ in comparisons.listed_values(scope, urn):
+            counts[value] = counts.get(value, 0) + 1
+        return {value: Number(count) for value, count in counts.items()}
+    balls: dict[Value, Term] = {}
+    for entry in entries:
+        kind = comparisons.literal(scope, entry.nodes[0]) if entry.kind == "ratio" else None
+        if kind is None:
+            raise entry.error("write each kind with its count, as in {red: 5, blue: 3}")
+        if kind in balls:
+            raise entry.error(f"{value_word(kind)} is listed twice; list each kind once")
+        balls[kind] = _parameter(scope, entry.nodes[1])
+        count = balls[kind].constant
+        if count is not None and (count < 0 or count.denominator != 1):
+            raise entry.nodes[1].error("a count is a whole number that is not negative; for chances, write P( ) facts")
+    return balls
+
+
+def _draw(scope: Scope, names: list[Node], balls: dict[Value, Term], given: Event, kept_out: bool, node: Node) -> None:
+    batch = tuple(map(_name, names))
+    for name in names:
+        variable = variable_with(name.text, tuple(balls))
+        outcomes = tuple(bool(truth_value(kind)) if variable.is_event else kind for kind in balls)
+        claim = Experiment(name.text, "urn", tuple(balls.values()), given, outcomes, batch if kept_out else ())
+        _add(scope, claim, variable, name, node)
+
+
+def cases_of(problem: Problem, name: str) -> list[Experiment]:
+    return [fact.claim for fact in problem.facts if isinstance(fact.claim, Experiment) and fact.claim.variable == name]
+
+
+def _add(scope: Scope, claim: Experiment, variable: Variable, name: Node, node: Node) -> None:
+    known = scope.settled(claim.variable)
+    earlier = cases_of(scope.problem, claim.variable) if known else []
+    for case in earlier:
+        if case.given == claim.given == TRUE:
+            raise name.error(f"{claim.variable} already has a distribution; choose another name for a new experiment")
+        if not scope.never_happens(all_of([case.given, claim.given])):
+            both = plain(all_of([case.given, claim.given]))
+            mend = "make the cases exclusive, or say first that they are"
+            raise node.error(f"the cases for {claim.variable} overlap: two of them apply when {both}; {mend}")
+        if case.batch != claim.batch:
+            raise node.error(f"every case must make the same draws in the same way as the first for {claim.variable}")
+    if scope.knows(claim.variable) and claim.variable in _sources(scope.problem, claim):
+        raise name.error(f"{claim.variable} would depend on itself, which is a cycle; use only earlier variables")
+    scope.declare(_merged(scope, known, variable, bool(earlier), name) if known else variable, name.span)
+    definitions.add_facts(scope, [claim], node.span)
+
+
+def _sources(problem: Problem, claim: Experiment) -> set[str]:
+    found: set[str] = set()
+    waiting = [claim]
+    while waiting:
+        case = waiting.pop()
+        for name in set(variables_of([*case.parameters, case.given])) - found:
+            found.add(name)
+            waiting += cases_of(problem, name)
+    return found
+
+
+def _merged(scope: Scope, known: Variable, new: Variable, has_cases: bool, node: Node) -> Variable:
+    """The variable that covers what was known of it and one more case."""
+    clash = node.error(f"{known.name} is already {scope.kind_of(known.name)} with other values; choose another name")
+    if known.is_event or new.is_event:
+        if known.is_event != new.is_event:
+            raise clash
+        return known if known.words else new
+    if known.is_declared and not has_cases:
+        if not new.is_finite or not set(new.named) <= set(known.named):
+            raise clash
+        return known
+    named = tuple(dict.fromkeys([*known.named, *new.named] if has_cases else [*new.named, *known.named]))
+    kinds = {new.kind, known.kind} if has_cases else {new.kind}
+    if kinds == {"finite"}:
+        with suppress(TypeError):
+            named = tuple(sorted(named))
+        return Variable(known.name, "finite", named)
+    whole = all(isinstance(value, int) and value >= 0 for value in (known if known.is_finite else new).named)
+    if kinds == {"finite", "count"} and whole:
+        return Variable(known.name, "count", named)
+    if len(kinds) > 1 or not known.is_numeric:
+        raise clash
+    return Variable(known.name, new.kind, named)
+
+
+def require_covered(scope: Scope, names: tuple[str, ...]) -> None:
+    """Before a variable is asked about, its cases must cover everything."""
+    cases: dict[str, list[Experiment]] = {}
+    for fact in scope.problem.facts:
+        if isinstance(fact.claim, Experiment) and (fact.claim.given != TRUE or variables_of(fact.claim.parameters)):
+            cases.setdefault(fact.claim.variable, []).append(fact.claim)
+    waiting = list(names)
+    while waiting and cases:
+        name = waiting.pop()
+        if own := cases.pop(name, None):
+            waiting += variables_of(part for case in own for part in (*case.parameters, case.given))
+            gap = all_of(negation(case.given) for case in own)
+            if any_of(case.given for case in own) != TRUE and not scope.never_happens(gap):
+                mend = f"add a line: {name} ~ … given {plain(gap)}"
+                raise InputError(f"the cases for {name} leave a gap: they do not cover {plain(gap)}; {mend}", scope.statement.span)

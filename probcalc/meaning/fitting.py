@@ -1,0 +1,159 @@
+"""Reads `data`, `fit` and `contains`: frequencies, and the models fitted to them."""
+
+import math
+from fractions import Fraction
+from itertools import product
+
+from probcalc import limits
+from probcalc.errors import InputError, LimitError
+from probcalc.meaning import comparisons, networks, terms
+from probcalc.meaning.scope import Scope
+from probcalc.model.data import Dataset
+from probcalc.model.expressions import Event, Is, Number
+from probcalc.model.facts import Claim, Experiment, Fact, Frequencies, Network, Table
+from probcalc.model.notation import plain, series
+from probcalc.model.problem import NaiveBayes
+from probcalc.model.variables import Value, Variable, event_variable
+from probcalc.syntax.mends import nearest
+from probcalc.syntax.spellings import column_name
+from probcalc.syntax.tree import Node
+
+
+def use_data(scope: Scope, data: Dataset, node: Node) -> None:
+    if scope.problem.data:
+        raise node.error("this problem has its data already; start another with: problem NAME")
+    mentioned = {name for fact in scope.problem.facts for name in fact.names}
+    for name, column in data.columns.items():
+        if name in mentioned:
+            raise node.error(f"an earlier fact is about {name}, which is a column of the data; put check before it")
+        scope.declare(column.variable, node.span)
+    scope.problem = scope.problem._replace(data=data, population=Number(data.size))
+    _stand_for_data(scope, [Frequencies(data)])
+
+
+def _stand_for_data(scope: Scope, claims: list[Claim]) -> None:
+    problem, statement = scope.problem, scope.statement
+    fitted = tuple(Fact(claim, statement.line, statement.typed(statement.span), -1) for claim in claims)
+    kept = tuple(fact for fact in problem.facts if fact not in problem.fitted)
+    scope.problem = problem._replace(facts=kept + fitted, fitted=fitted)
+
+
+def _column(data: Dataset, node: Node) -> str:
+    name = column_name(node.text)
+    if name not in data.columns:
+        guess = nearest(name, data.columns)
+        raise node.error(f"the data have no column {node.text}; did you mean {guess}? They have {series(data.columns)}")
+    return name
+
+
+def fit(scope: Scope, node: Node) -> None:
+    data = scope.problem.data
+    if data is None:
+        raise node.error('there are no data to fit; read some first, as in: data "weather.csv"')
+    if scope.problem.network and not any(isinstance(fact.claim, Network) for fact in scope.problem.fitted):
+        raise node.error("this problem has a typed network already; fit in a problem of its own")
+    options = {option.signs[1]: option for option in node.find("fit_option")}
+    smoothing = _smoothing(scope, options.get("smoothing"))
+    listed = {
+        word: [_column(data, name) for option in node.find("fit_option") if word in option.signs for name in option.nodes[0].nodes]
+        for word in ("normal", "words")
+    }
+    columns = [name for name in data.columns if name.isidentifier()]
+    for name in columns:
+        scope.declare(data.columns[name].variable, node.span)
+    if node.kind == "fit_network":
+        if extra := next((options[word] for word in options if word != "smoothing"), None):
+            raise extra.error("this option belongs to: fit naive bayes")
+        for path in node.nodes[0].nodes:
+            for each in path.nodes:
+                each.tokens[0].text = _column(data, each)
+        parents = networks.arrows(node.nodes[0])
+        networks.require_acyclic(parents, node.span)
+        tables = {name: _counted(data, name, own, smoothing if own else Fraction(0)) for name, own in parents.items()}
+        scope.problem = scope.problem._replace(naive_bayes=None)
+        _stand_for_data(scope, [Network(parents, tables)])
+        return
+    target = _column(data, node.nodes[0])
+    if target in listed["normal"] + listed["words"]:
+        raise node.nodes[0].error(f"{target} is the class, so it cannot also be a feature; take it out of the list")
+    features = [name for name in columns if name != target and name not in listed["words"]]
+    tables = {name: _counted(data, name, (target,), smoothing) for name in features if name not in listed["normal"]}
+    tables[target] = _counted(data, target, (), Fraction(0))
+    if "equal" in options:
+        tables[target] = Table((), {(): (1,) * len(data.columns[target].variable.named)})
+    bells = [bell for name in listed["normal"] for bell in _bells(scope, data, name, target, options["normal"])]
+    scope.problem = scope.problem._replace(naive_bayes=NaiveBayes(target, tuple(listed["words"]), smoothing))
+    _stand_for_data(scope, [Network({target: ()} | dict.fromkeys(features, (target,)), tables), *bells])
+
+
+def _smoothing(scope: Scope, option: Node | None) -> Fraction:
+    amount = terms.fixed_terms(scope, option.nodes)[0].constant if option else Fraction(0)
+    if option and (amount is None or amount < 0):
+        raise option.error("smoothing is a number that is not negative, as in: with smoothing 1")
+    return amount or Fraction(0)
+
+
+def _counted(data: Dataset, name: str, parents: tuple[str, ...], smoothing: Fraction) -> Table:
+    """A row whose parents were never seen together is left out, and so unknown, unless smoothing fills it."""
+    counts = data.counts((*parents, name))
+    values = data.columns[name].variable.named
+    domains = [data.columns[parent].variable.named for parent in parents]
+    if math.prod(map(len, domains)) * len(values) > limits.TABLE_ENTRIES:
+        raise LimitError(f"the table for {name} would have more than {limits.TABLE_ENTRIES:,} entries, which is the limit")
+    rows = {}
+    for row in product(*domains):
+        weights = tuple(counts[*row, value] * smoothing.denominator + smoothing.numerator for value in values)
+        if any(weights):
+            rows[row] = weights
+    return Table(parents, rows, smoothing)
+
+
+def _bells(scope: Scope, data: Dataset, name: str, target: str, node: Node) -> list[Experiment]:
+    """A normal distribution for each class, with its mean and sample variance."""
+    variable, classes = data.columns[name].variable, data.columns[target].variable
+    if word := next((value for value in variable.named if isinstance(value, str | bool)), None):
+        raise node.error(f"{name} holds {plain.label(word)}, which is not a number; mend it, or leave the cell empty")
+    sums: dict[Value, list[Fraction]] = {label: [Fraction(0)] * 3 for label in classes.named}
+    for (label, value), count in data.counts((target, name)).items():
+        assert not isinstance(value, str)
+        sums[label] = [total + count * value**order for order, total in enumerate(sums[label])]
+    bells = []
+    for label, (size, total, squares) in sums.items():
+        given = comparisons.has(classes, label)
+        if size < 2 or squares * size == total**2:
+            mend = f"add rows, or leave {name} out of the normal columns"
+            raise node.error(f"{name} does not vary among the rows with {plain(given)}, so no normal curve fits; {mend}")
+        moments = Number(total / size), Number((squares - total**2 / size) / (size - 1))
+        bells.append(Experiment(name, "normal", moments, given))
+    scope.declare(Variable(name, "real", ()), node.span)
+    return bells
+
+
+def contains(scope: Scope, text: Node, word: Node) -> Event:
+    """Each word that is asked about becomes one more column, and one more feature of a fitted model."""
+    problem = scope.problem
+    if problem.data is None or text.kind not in ("name", "string"):
+        raise text.error('"contains" looks for a word in a column of data, as in: Text contains "offer"')
+    column = _column(problem.data, text)
+    if not word.text.strip():
+        raise word.error('put a word between the quotes, as in "offer"')
+    name = f'{column} contains "{word.text.strip().casefold()}"'
+    model, (first, *others) = problem.naive_bayes, problem.fitted
+    claim = first.claim
+    if name not in problem.data.columns:
+        variable = scope.declare(event_variable(name), word.span)
+        scope.new.pop(name, None)
+        scope.problem = scope.problem._replace(data=problem.data.with_word(variable, column, word.text.strip()))
+    data = scope.problem.data
+    assert data
+    if isinstance(claim, Frequencies):
+        claim = Frequencies(data)
+    elif isinstance(claim, Network) and model and column in model.texts:
+        table = _counted(data, name, (model.target,), model.smoothing)
+        claim = Network(claim.parents | {name: (model.target,)}, claim.tables | {name: table})
+    else:
+        raise InputError(f"the fitted model knows no words of {column}; fit it again and add: with words {column}", text.span)
+    fact = Fact(claim, first.line, first.text, first.style)
+    facts = tuple(fact if each is first else each for each in problem.facts)
+    scope.problem = scope.problem._replace(facts=facts, fitted=(fact, *others))
+    return Is(name, True)

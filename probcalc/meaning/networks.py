@@ -1,0 +1,53 @@
+"""Reads `network` lines, and adds whole networks to a problem. All of them add to one graph."""
+
+from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
+
+from probcalc.errors import InputError, Span
+from probcalc.meaning import definitions
+from probcalc.meaning.scope import Scope
+from probcalc.model.facts import Network
+from probcalc.model.variables import Variable
+from probcalc.syntax.tree import Node
+
+
+def arrows(graph: Node) -> dict[str, tuple[str, ...]]:
+    parents: dict[str, dict[str, None]] = {}
+    for path in graph.nodes:
+        for node in path.nodes:
+            parents.setdefault(node.text, {})
+        for parent, child in pairwise(path.nodes):
+            parents[child.text][parent.text] = None
+    return {name: tuple(own) for name, own in parents.items()}
+
+
+def require_acyclic(parents: dict[str, tuple[str, ...]], span: Span) -> None:
+    try:
+        TopologicalSorter(parents).prepare()
+    except CycleError as error:
+        raise InputError(f"the arrows form a cycle: {' -> '.join(error.args[1])}; remove or turn one", span) from None
+
+
+def network(scope: Scope, node: Node) -> None:
+    for path in node.nodes[0].nodes:
+        for name in path.nodes:
+            if not scope.variable(name.text):
+                scope.declare(Variable(name.text, "node", (True, False)), name.span)
+    join(scope, Network(arrows(node.nodes[0]), {}), node.span)
+
+
+def join(scope: Scope, added: Network, span: Span) -> None:
+    """The graph is one fact, because an added arrow takes back an independence that the smaller graph claimed."""
+    known = scope.problem.network or Network({}, {})
+    if clash := next((name for name in added.tables if name in known.tables), None):
+        raise InputError(f"{clash} already has a table from an earlier file; start a new problem first", span)
+    parents = dict(known.parents)
+    for name, own in added.parents.items():
+        parents[name] = tuple(dict.fromkeys([*parents.get(name, ()), *own]))
+    tables = known.tables | added.tables
+    if grown := next((name for name, table in tables.items() if len(parents[name]) != len(table.parents)), None):
+        raise InputError(f"{grown} has a whole table already, so it cannot take another parent", span)
+    require_acyclic(parents, span)
+    others = tuple(fact for fact in scope.problem.facts if fact.claim is not known)
+    scope.problem = scope.problem._replace(facts=others)
+    definitions.add_facts(scope, [Network(parents, tables)], span, int(bool(tables)))

@@ -1,0 +1,127 @@
+"""The names in force while one statement is read."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from probcalc.errors import InputError, Span
+from probcalc.model.arithmetic import read_number
+from probcalc.model.expressions import Event, Expr, Symbol
+from probcalc.model.notation import plain, series
+from probcalc.model.problem import Problem
+from probcalc.model.variables import TRUTH_WORDS, Value, Variable, plain_number, value_word
+from probcalc.syntax.mends import nearest
+from probcalc.syntax.script import Statement
+from probcalc.syntax.tree import Node
+
+NeverHappens = Callable[[Problem, Event], bool]
+"""Whether the facts give an event probability zero. Only a solver can tell."""
+
+
+class Scope:
+    """`problem` grows as names are met; `new` says where each new one first stood."""
+
+    def __init__(self, problem: Problem, statement: Statement, never_happens: NeverHappens) -> None:
+        self.problem = problem
+        self.statement = statement
+        self.new: dict[str, Span] = {}
+        self._never_happens = never_happens
+
+    def typed(self, node: Node) -> str:
+        text = " ".join(self.statement.typed(node.span).split())
+        return text if len(text) <= 60 else text[:57] + "..."
+
+    def never_happens(self, event: Event) -> bool:
+        return self._never_happens(self.problem, event)
+
+    def variable(self, name: str) -> Variable | None:
+        return self.problem.variables.get(name)
+
+    def settled(self, name: str) -> Variable | None:
+        """The variable, unless it is a node of a network that can still be given any values."""
+        variable = self.variable(name)
+        return None if variable and variable.kind == "node" else variable
+
+    def definition(self, name: str) -> Expr | None:
+        return self.problem.definitions.get(name)
+
+    def knows(self, name: str) -> bool:
+        return name in self.problem.variables or name in self.problem.definitions
+
+    def declare(self, variable: Variable, span: Span) -> Variable:
+        if variable.name in self.problem.definitions:
+            raise InputError(f"{variable.name} is already {self.kind_of(variable.name)}; choose another name", span)
+        if variable.name not in self.problem.variables:
+            self.new[variable.name] = span
+        self.problem = self.problem._replace(variables={**self.problem.variables, variable.name: variable})
+        return variable
+
+    def define(self, name: str, meaning: Expr, span: Span) -> None:
+        self.new[name] = span
+        self.problem = self.problem._replace(definitions={**self.problem.definitions, name: meaning})
+
+    def kind_of(self, name: str) -> str:
+        if variable := self.variable(name):
+            return "an event" if variable.is_event else "a variable"
+        meaning = self.definition(name)
+        return "a symbol" if meaning == Symbol(name) else "an event" if isinstance(meaning, Event) else "a number"
+
+    def owners(self, value: Value) -> list[tuple[Variable, Value]]:
+        """The variables that have this value, each with its own form of it."""
+        found: list[tuple[Variable, Value]] = []
+        for variable in self.problem.variables.values():
+            if variable.words and isinstance(value, str):
+                words = [word.lower() for word in variable.words]
+                if value.lower() in words:
+                    found.append((variable, value.lower() == words[0]))
+            elif variable.kind in ("finite", "open") and value in variable.named:
+                found.append((variable, value))
+        return found
+
+
+def is_number(problem: Problem, name: str) -> bool:
+    if variable := problem.variables.get(name):
+        return not variable.is_event
+    return name in problem.definitions and not isinstance(problem.definitions[name], Event)
+
+
+@contextmanager
+def located(node: Node) -> Iterator[None]:
+    """Gives a place to errors from the model, which knows nothing of text."""
+    try:
+        yield
+    except ZeroDivisionError:
+        raise node.error("division by zero; change what this divides by") from None
+    except InputError as error:
+        error.span = error.span or node.span
+        raise
+
+
+def word_value(text: str) -> Value:
+    """`"2"` equals its bare form."""
+    digits = text.removeprefix("-")
+    if digits.isascii() and digits.replace(".", "", 1).isdigit() and len(digits) < 100:
+        leading_zero = len(digits) > 1 and digits[0] == "0" and digits[1] != "."  # 007 is a label
+        if not leading_zero:
+            return plain_number(read_number(text))
+    return text
+
+
+def match_value(value: Value, values: tuple[Value, ...]) -> Value | None:
+    """A word matches in any letter case, unless two values differ only in case."""
+    if value in values:
+        return value
+    if isinstance(value, str):
+        matches = [each for each in values if isinstance(each, str) and each.casefold() == value.casefold()]
+        if len(matches) == 1:
+            return matches[0]
+    return None
+
+
+def truth_value(value: Value) -> bool | None:
+    return TRUTH_WORDS.get(value.lower()) if isinstance(value, str) else bool(value) if value in (0, 1) else None
+
+
+def no_such_value(owner: str, value: Value, words: list[str], span: Span) -> InputError:
+    word = value_word(value)
+    guess = plain.label(word_value(nearest(word, words) or word))
+    return InputError(f"{owner} has no value {word}; did you mean {guess}? Its values are {series(words)}", span)

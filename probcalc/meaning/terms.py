@@ -1,0 +1,289 @@
+"""Reads a syntax tree as a number."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from probcalc.meaning import comparisons, events
+from probcalc.meaning.scope import Scope, located, word_value
+from probcalc.model.arithmetic import FUNCTIONS, read_number
+from probcalc.model.expressions import (
+    ONE,
+    TRUE,
+    Choice,
+    Density,
+    Event,
+    Expect,
+    Indicator,
+    Is,
+    Number,
+    Operation,
+    Prob,
+    Random,
+    Shorthand,
+    Symbol,
+    Term,
+    add,
+    conjuncts,
+    divide,
+    minus,
+    multiply,
+    power,
+    substitute,
+    subtract,
+    value_term,
+)
+from probcalc.model.variables import DECK, Variable
+from probcalc.syntax.mends import nearest
+from probcalc.syntax.spellings import PROBABILITY
+from probcalc.syntax.tree import Node
+
+Place = Literal["fact", "random", "compared"]
+"""Where a term stands. In a fact, variables are errors and new names are symbols. Where it may be random (after
+`let`, inside `E[ ]`), variables are allowed. Where it is compared inside an event, new names are variables."""
+
+_SYNONYMS = {"ln": "log", "binom": "choose", "ncr": "choose"}
+_MOMENTS = {"var": "Var", "sd": "SD"}
+
+
+def term(scope: Scope, node: Node, place: Place = "fact") -> Term:
+    if node.kind == "number":
+        with located(node):
+            return Number(read_number(node.text), node.text)
+    if node.kind == "name":
+        return _named(scope, node, place)
+    with located(node):
+        return _compound(scope, node, place)
+
+
+def fixed(scope: Scope, number: Term) -> Term:
+    """With the value of each symbol that a fact such as `n = 10` has fixed."""
+    constants = scope.problem.constants
+    if not any(name in constants for name in number.symbols):
+        return number
+    return substitute(number, lambda part: constants.get(part.name) if isinstance(part, Symbol) else None)
+
+
+def fixed_terms(scope: Scope, nodes: Iterable[Node], place: Place = "fact") -> list[Term]:
+    return [fixed(scope, numeric(scope, node, place)) for node in nodes]
+
+
+def numeric(scope: Scope, node: Node, place: Place) -> Term:
+    number = term(scope, node, place)
+    if comparisons.is_labelled(scope, number):
+        mend = f"give them numbers first, as in: let Score = 1 if {scope.typed(node)} = … else 0"
+        raise node.error(f"{scope.typed(node)} has words for values, which do not add up; {mend}")
+    return number
+
+
+def _compound(scope: Scope, node: Node, place: Place) -> Term:
+    parts = node.nodes
+    match node.kind:
+        case "call":
+            return _call(scope, node, place)
+        case "group" | "set" if len(parts[0].nodes) == 1:
+            return term(scope, parts[0].nodes[0], place)
+        case "sum":
+            signed = zip(["+", *node.signs], (numeric(scope, part, place) for part in parts), strict=True)
+            return add(each if sign == "+" else minus(each) for sign, each in signed)
+        case "product":
+            return _product(scope, node, place)
+        case "juxtaposition":
+            return _juxtaposition(scope, node, place)
+        case "signed":
+            inner = numeric(scope, parts[0], place)
+            if node.signs == ["+"]:
+                return inner
+            return Number(-inner.value, inner.typed) if isinstance(inner, Number) else minus(inner)
+        case "power" if not events.is_complement(scope, node) or _is_new_power(scope, node, place):
+            return _power(scope, *parts, place)
+        case "fraction" | "ratio":
+            return divide(*(numeric(scope, part, place) for part in parts))
+        case "postfix" if node.signs == ["%"]:
+            inner = numeric(scope, parts[0], place)
+            if isinstance(inner, Number) and inner.typed:
+                return Number(inner.value / 100, inner.typed + "%")
+            return divide(inner, Number(100))
+        case "postfix" if node.signs == ["!"]:
+            return Operation("factorial", numeric(scope, parts[0], place))
+        case "choice" if place != "fact":
+            then, condition, otherwise = parts
+            return Choice(events.event(scope, condition), term(scope, then, place), term(scope, otherwise, place))
+        case "attribute" if place != "fact":
+            return _attribute(scope, node)
+        case "string" if place != "fact":
+            return _named(scope, node, place) if scope.knows(node.text) else value_term(word_value(node.text))
+    if events.is_event(scope, node):
+        if place == "fact":
+            raise node.error(f"an event is not a number; for its probability write P({scope.typed(node)})")
+        return Indicator(events.event(scope, node))
+    hints = {
+        "choice": "name it with let, then ask for E[ ] or P( ) of it",
+        "set": "a list fits only a whole distribution, as in P(Weather) = {0.6, 0.4}",
+        "string": 'a description stands alone, as in H = "has a headache"',
+    }
+    raise node.error(f"{scope.typed(node)} is not a number; {hints.get(node.kind, 'write a number or P( ) here')}")
+
+
+def _is_new_power(scope: Scope, node: Node, place: Place) -> bool:
+    """`p^c` with a new p is arithmetic in a fact."""
+    return place == "fact" and not events.is_event(scope, node.nodes[0])
+
+
+def _named(scope: Scope, node: Node, place: Place) -> Term:
+    name = node.text
+    meaning = scope.definition(name)
+    if isinstance(meaning, Term) and not (meaning.random and place == "fact"):
+        return meaning
+    if scope.knows(name):
+        is_event = scope.kind_of(name) == "an event"
+        if place == "fact":
+            mend = f"P({name})" if is_event else f"P({name} = …) or E[{name}]"
+            raise node.error(f"{name} is {'an event' if is_event else 'a variable'}, not a number; did you mean {mend}?")
+        return Indicator(events.event(scope, node)) if is_event else Random(name)
+    if name == "pi":
+        return Operation("pi")
+    if place == "compared":
+        return Random(scope.declare(Variable(name, "line", ()), node.span).name)
+    symbol = Symbol(name)
+    scope.define(name, symbol, node.span)
+    return symbol
+
+
+def _power(scope: Scope, base: Node, exponent: Node, place: Place) -> Term:
+    if base.kind == "name" and base.text == "e" and not scope.knows("e"):
+        return Operation("exp", numeric(scope, exponent, place))
+    return power(numeric(scope, base, place), numeric(scope, exponent, place))
+
+
+def _product(scope: Scope, node: Node, place: Place) -> Term:
+    first, *others = node.nodes
+    factors = [numeric(scope, first, place)]
+    for sign, before, part in zip(node.signs, node.nodes, others, strict=False):
+        if sign == "/":
+            _refuse_two_readings(scope, before, part)
+        factor = numeric(scope, part, place)
+        factors = [*factors, factor] if sign == "*" else [Operation(sign, multiply(factors), factor)]
+    return multiply(factors)
+
+
+def _refuse_two_readings(scope: Scope, top: Node, bottom: Node) -> None:
+    while bottom.kind == "signed":
+        bottom = bottom.nodes[0]
+    over = scope.typed(top)
+    if bottom.kind == "juxtaposition" and bottom.nodes[1].kind != "number":
+        under, *rest = map(scope.typed, bottom.nodes)
+    elif bottom.kind == "call" and isinstance(scope.definition(bottom.text), Term) and not _is_function(scope, bottom):
+        under, rest = bottom.text, [f"({scope.typed(bottom.nodes[0])})"]
+    elif bottom.kind == "postfix" and bottom.signs == ["%"] and top.kind == "number":
+        under = scope.typed(bottom.nodes[0])
+        raise bottom.error(f"this can be read two ways; write ({over}/{under})% or {over}/({under}%)")
+    else:
+        return
+    after = " ".join(rest)
+    raise bottom.error(f"this can be read two ways; write {over}/({under} {after}) or ({over}/{under}) {after}")
+
+
+def _juxtaposition(scope: Scope, node: Node, place: Place) -> Term:
+    parts = node.nodes
+    words = [scope.typed(part) for part in parts]
+    if [word.lower() for word in words[1:-1]] in (["out", "of"], ["of"], ["over"]) and parts[-1].kind == "number":
+        raise node.error(f"write this as {words[0]}{'*' if words[0][-1] == '%' else '/'}{words[-1]}")
+    for before, part in zip(parts, parts[1:], strict=False):
+        inner = part
+        while inner.kind in ("power", "postfix"):
+            inner = inner.nodes[0]
+        if inner.kind == "number" or (inner.kind == "fraction" and before.kind == "number" and _is_numeral(inner)):
+            raise part.error(_missing_operator(scope, before, part))
+    return multiply(numeric(scope, part, place) for part in parts)
+
+
+def _is_numeral(node: Node) -> bool:
+    return all(events.unwrapped(part).kind == "number" for part in node.nodes)
+
+
+def _missing_operator(scope: Scope, before: Node, number: Node) -> str:
+    left, right = scope.typed(before), scope.typed(number)
+    if left in ("x", "X"):
+        return f'"{left}" is a name, not a times sign; write * to multiply'
+    if before.kind == "number":
+        return f"two numbers stand side by side; write {left} * {right} to multiply, or {left} + {right} for a mixed number"
+    if left.endswith("%"):
+        return f'"%" means per cent; write * before {right} to multiply, or "mod" for a remainder'
+    return f'something is missing before {right}; write "=" to state a value, or * to multiply'
+
+
+def _attribute(scope: Scope, node: Node) -> Term:
+    owner, attribute = node.nodes[0], node.tokens[-1].text.lower().replace("colour", "color")
+    variable = scope.variable(owner.text) if owner.kind == "name" else None
+    if not variable or not variable.named or variable.named[0] not in DECK:
+        raise node.error(f"only a card has parts such as .rank; draw it first: draw {scope.typed(owner)} from deck")
+    if attribute not in DECK[variable.named[0]]:
+        raise node.error(f"a card has no {attribute}; it has a rank, a suit and a color")
+    return Random(variable.name, attribute)
+
+
+def _is_function(scope: Scope, call: Node) -> bool:
+    """A one-letter symbol before a bracket multiplies, unless the bracket can only be a function's."""
+    name, (inside, *given) = call.text, call.nodes
+    if not isinstance(scope.definition(name), Term) or given or len(inside.nodes) > 1 or name == "P":
+        return True
+    first = inside.nodes[0]
+    return call.signs[0] == "[" or events.is_event(scope, first) or (first.kind == "name" and bool(scope.variable(first.text)))
+
+
+def _call(scope: Scope, node: Node, place: Place) -> Term:
+    name, (inside, *condition) = node.text, node.nodes
+    word = _SYNONYMS.get(name.lower(), name.lower())
+    if not _is_function(scope, node):
+        factor = _named(scope, Node("name", [node.tokens[0]]), place)
+        return multiply([factor, numeric(scope, inside.nodes[0], place)])
+    if name in PROBABILITY or name in ("N", "n") or word in ("odds", "density"):
+        if name == "p" and events.unwrapped(inside.nodes[0]).kind == "sum":
+            raise node.error("p( ) means a probability until p is a symbol; write p*( ) to multiply")
+        event = events.event(scope, inside)
+        return _of_event(scope, node, word, event, events.event(scope, condition[0]) if condition else TRUE)
+    if name == "E" or word in _MOMENTS:
+        if len(inside.nodes) > 1:
+            raise inside.error(f"{name}[ ] takes one quantity, as in {name}[X + Y]")
+        subject = numeric(scope, inside.nodes[0], "random")
+        comparisons.require_known_values(scope, subject, inside)
+        return _moment(_MOMENTS.get(word), subject, events.event(scope, condition[0]) if condition else TRUE)
+    if name == "C" and len(inside.nodes) == 2:
+        word = "choose"
+    if word not in FUNCTIONS:
+        guess = nearest(name, [*FUNCTIONS, "odds", "density", "Prob", "Var"], 0.7)
+        mend = f"did you mean {guess}( )?" if guess else f"write P( ) for a probability, or {name}*( ) to multiply"
+        raise node.tokens[0].error(f"{name} is not a function; {mend}")
+    if condition or len(inside.nodes) != FUNCTIONS[word]:
+        raise node.error(f"write it as {word}({'n, k' if word == 'choose' else 'x'})")
+    return Operation(word, *(numeric(scope, argument, place) for argument in inside.nodes))
+
+
+def _of_event(scope: Scope, node: Node, function: str, event: Event, given: Event) -> Term:
+    probability = Prob(event, given)
+    if function == "odds":
+        return Shorthand("odds", event, given, divide(probability, subtract(ONE, probability)))
+    if function == "n":
+        if given != TRUE:
+            raise node.error("a count has no condition; write N(A and B) for those in both")
+        return head_count(scope, event, node)
+    if function == "density":
+        variables = scope.problem.variables
+        if not any(isinstance(part, Is) and variables[part.variable].kind == "real" for part in conjuncts(event)):
+            raise node.error("a density belongs to a value of a normal variable, as in density(Length = 3)")
+        return Density(event, given)
+    return probability
+
+
+def head_count(scope: Scope, event: Event, node: Node) -> Term:
+    if scope.problem.population is None:
+        raise node.error("N( ) counts heads, so it needs the total first, as in: population 1000")
+    return Shorthand("N", event, TRUE, multiply([scope.problem.population, Prob(event)]))
+
+
+def _moment(name: str | None, subject: Term, given: Event) -> Term:
+    mean = Expect(subject, given)
+    if name is None:
+        return mean
+    variance = Shorthand("Var", subject, given, subtract(Expect(power(subject, 2), given), power(mean, 2)))
+    return variance if name == "Var" else Shorthand("SD", subject, given, Operation("sqrt", variance))

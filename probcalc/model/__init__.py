@@ -1,0 +1,1 @@
+"""Events, variables, facts, exact numbers and results: what the other packages talk about."""

@@ -1,0 +1,195 @@
+"""The bridge to sympy. Importing this costs more than a whole plain problem, so it is imported where needed."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any
+
+import sympy
+
+from probcalc.errors import GaveUpError
+from probcalc.model.expressions import ONE, Number, Operation, Symbol, Term, add, divide, minus, multiply
+from probcalc.model.numbers import Exact
+
+_FUNCTIONS = {"sqrt": sympy.sqrt, "exp": sympy.exp, "log": sympy.log, "erf": sympy.erf, "factorial": sympy.factorial}
+_FUNCTIONS |= {"choose": sympy.binomial, "mod": sympy.Mod, "^": sympy.Pow, "+": sympy.Add, "*": sympy.Mul}
+_NAMES = {function: name for name, function in _FUNCTIONS.items()} | {sympy.erfc: "erfc"}
+_TIDY_OPERATIONS = 400
+
+
+def symbol(name: str) -> Any:
+    return sympy.Symbol(name, real=True)
+
+
+def lift(value: Exact) -> Any:
+    return sympy.Rational(value.numerator, value.denominator) if isinstance(value, Fraction | int) else value
+
+
+def lower(expression: Any) -> Exact:
+    return Fraction(int(expression.p), int(expression.q)) if expression.is_Rational else expression
+
+
+def operate(operator: str, arguments: Sequence[Exact]) -> Exact:
+    values = [lift(argument) for argument in arguments]
+    match operator:
+        case "pi":
+            return sympy.pi
+        case "-":
+            return lower(-values[0])
+        case "/":
+            if values[1] == 0:
+                raise ZeroDivisionError
+            return lower(values[0] / values[1])
+        case "CRootOf":
+            return sympy.CRootOf(*values)
+    return lower(_FUNCTIONS[operator](*values))
+
+
+def approximately(value: Any, digits: int) -> Fraction:
+    number = value.evalf(digits, maxn=20_000, chop=False)
+    if not number.is_Number or not number.is_finite:
+        raise GaveUpError(f"{to_term(value)!r} is not a real number")
+    return Fraction(lower(sympy.Rational(number)))
+
+
+def sign(value: Any) -> int:
+    try:
+        number = value.evalf(15, maxn=3_000, strict=True)
+    except sympy.PrecisionExhausted:
+        if is_zero(value):
+            return 0
+        raise GaveUpError(f"could not tell whether {to_term(value)!r} is zero") from None
+    return int(sympy.sign(number))
+
+
+def is_zero(value: Any) -> bool:
+    """True only when it is proved."""
+    value = lift(value)
+    if value == 0:
+        return True
+    # One point at which it is clearly not zero settles most cases, far faster than algebra.
+    names = sorted(value.free_symbols, key=str)
+    sample = value.xreplace({name: sympy.Rational(3 + index, 17 + 6 * index) for index, name in enumerate(names)})
+    if sample.is_Rational:
+        if sample != 0:
+            return False
+    else:
+        try:
+            if sample.evalf(5, maxn=150, strict=True).is_nonzero:
+                return False
+        except sympy.PrecisionExhausted:
+            pass
+    if sympy.expand(sympy.numer(sympy.together(value))) == 0:
+        return True
+    return bool(sympy.simplify(value) == 0 or (value.is_algebraic and sympy.minimal_polynomial(value).is_Symbol))
+
+
+def real_roots(coefficients: Sequence[Fraction]) -> list[Exact]:
+    """The distinct real roots of a polynomial, lowest power first, in radicals where those are short."""
+    polynomial = sympy.Poly([lift(coefficient) for coefficient in reversed(coefficients)], sympy.Symbol("x"))
+    roots = dict.fromkeys(polynomial.real_roots())
+    return [lower(_in_radicals(root)) for root in roots]
+
+
+def _in_radicals(root: Any) -> Any:
+    """Roots such as 1 - (1/2)^(1/3) come from a shifted power, which sympy's real_roots does not look for."""
+    for inner in root.atoms(sympy.CRootOf):
+        polynomial = inner.poly
+        centre = -polynomial.nth(polynomial.degree() - 1) / (polynomial.degree() * polynomial.LC())
+        shifted = polynomial.shift(centre)
+        if shifted.length() == 2:
+            return root.xreplace({inner: centre + shifted.real_roots()[inner.index]})
+    return root
+
+
+def tidy(value: Exact, *equal_forms: Exact) -> Exact:
+    """The form that is shortest to read. Earlier forms win ties."""
+    if isinstance(value, Fraction):
+        return value
+    forms = [*map(lift, equal_forms), value]
+    if sympy.count_ops(value) < _TIDY_OPERATIONS:
+        if value.free_symbols:
+            forms += [sympy.factor(value), _collected(sympy.cancel(value))]
+        else:
+            forms += _constant_forms(value)
+    return lower(min(map(_signs_as_printed, forms), key=_length))
+
+
+def _constant_forms(value: Any) -> list[Any]:
+    if not value.has(sympy.exp, sympy.E, sympy.erf, sympy.log):
+        return [sympy.expand(sympy.radsimp(value))]
+    top, bottom = sympy.fraction(sympy.together(value))
+    if bottom.is_Add and not top.is_Add:
+        # a / (a + b) as 1 / (1 + b/a) cancels what the terms share, such as sqrt(2*pi).
+        scale, rest = top.as_coeff_Mul()
+        return [sympy.factor_terms(scale / sympy.Add(*(sympy.powsimp(term / rest) for term in bottom.args)))]
+    return [sympy.factor_terms(value)]
+
+
+def _collected(value: Any) -> Any:
+    top, bottom = sympy.fraction(value)
+    return sympy.expand(value) if bottom.is_Number else top / bottom
+
+
+def _signs_as_printed(value: Any) -> Any:
+    """`-p*(q - 1)` as `p*(1 - q)`: textbooks write factors that are positive for probabilities."""
+    if not value.args or not value.free_symbols:
+        return value
+    if value.is_Add:
+        return sympy.Add(*map(_signs_as_printed, value.args))
+    factors, flips = [], 0
+    for factor in sympy.Mul.make_args(value):
+        base, exponent = factor.as_base_exp()
+        if base.is_Add and exponent.is_Integer:
+            base = _signs_as_printed(base)
+            sample = base.xreplace(dict.fromkeys(base.free_symbols, sympy.Rational(2, 5)))
+            if sample.is_negative:
+                base, flips = -base, flips + int(exponent)
+            factor = base**exponent
+        factors.append(factor)
+    return sympy.Mul((-1) ** (flips % 2), *factors)
+
+
+def _length(value: Any) -> int:
+    return len(repr(to_term(value)).replace(" ", ""))
+
+
+def to_term(value: Any) -> Term:
+    if value.is_Rational:
+        return Number(lower(value))
+    if value.is_Symbol:
+        return Symbol(value.name)
+    if value is sympy.pi:
+        return Operation("pi")
+    if value is sympy.E:
+        return Operation("exp", ONE)
+    if value.is_Add:
+        terms = value.as_ordered_terms()
+        first = next((term for term in terms if not term.could_extract_minus_sign()), terms[0])
+        constant = next((term for term in terms if term.is_Rational and term > 0), None)
+        if constant is not None and (len(terms) == 2 or not value.free_symbols):
+            first = constant
+        return add(map(to_term, [first, *(term for term in terms if term is not first)]))
+    if value.is_Mul or (value.is_Pow and value.exp.is_Rational and value.exp < 0):
+        return _product(value)
+    if value.is_Pow and value.exp == sympy.S.Half:
+        return Operation("sqrt", to_term(value.base))
+    if isinstance(value, sympy.CRootOf):
+        return Operation("CRootOf", to_term(value.expr), Number(value.index))
+    if value.func not in _NAMES:
+        raise GaveUpError("the answer has no closed form that probcalc can write")
+    return Operation(_NAMES[value.func], *map(to_term, value.args))
+
+
+def _product(value: Any) -> Term:
+    coefficient, rest = value.as_coeff_Mul()
+    top = [Number(abs(int(coefficient.p)))] if abs(coefficient.p) != 1 else []
+    bottom = [Number(int(coefficient.q))] if coefficient.q != 1 else []
+    above: list[Term] = [*top]
+    below: list[Term] = [*bottom]
+    for factor in rest.as_ordered_factors():
+        if factor.is_Pow and factor.exp.is_Rational and factor.exp < 0:
+            below.append(to_term(factor.base**-factor.exp))
+        else:
+            above.append(to_term(factor))
+    term = divide(multiply(above), multiply(below)) if below else multiply(above)
+    return minus(term) if coefficient < 0 else term

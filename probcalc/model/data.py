@@ -1,0 +1,55 @@
+"""A table of data, kept by column as small whole numbers so that a million rows stay cheap."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from probcalc.model.variables import Value, Variable
+
+
+class Column(NamedTuple):
+    """`codes` has one entry for each row: an index into `cells`, where None is a missing value."""
+
+    variable: Variable
+    cells: Sequence[Value | None]
+    codes: Sequence[int]
+
+
+class Dataset:
+    def __init__(self, columns: dict[str, Column], size: int) -> None:
+        self.columns, self.size = columns, size
+        self._counts: dict[tuple[str, ...], Counter[tuple[Value, ...]]] = {}
+
+    def counts(self, names: tuple[str, ...]) -> Counter[tuple[Value, ...]]:
+        """How often each combination of values occurs, among the rows that are complete in these columns."""
+        if not names:
+            return Counter({(): self.size})
+        if names not in self._counts:
+            columns = [self.columns[name] for name in names]
+            counts: Counter[tuple[Value, ...]] = Counter()
+            for codes, count in Counter(zip(*(column.codes for column in columns), strict=True)).items():
+                row = tuple(cell for column, code in zip(columns, codes, strict=True) if (cell := column.cells[code]) is not None)
+                if len(row) == len(names):
+                    counts[row] += count
+            self._counts[names] = counts
+        return self._counts[names]
+
+    def with_word(self, variable: Variable, column: str, word: str) -> Dataset:
+        """With one more column: whether the text in `column` has that whole word, in any letter case."""
+        pattern = re.compile(rf"(?<!\w){re.escape(word.casefold())}(?!\w)")
+        text = self.columns[column]
+        cells = [None if cell is None else bool(pattern.search(str(cell).casefold())) for cell in text.cells]
+        return Dataset(self.columns | {variable.name: Column(variable, cells, text.codes)}, self.size)
+
+    def complete_in(self, names: tuple[str, ...]) -> Dataset:
+        """Only the rows that have a value in each of these columns."""
+        gaps = [column for name in names if None in (column := self.columns[name]).cells]
+        if not gaps:
+            return self
+        keep = [row for row in range(self.size) if all(gap.cells[gap.codes[row]] is not None for gap in gaps)]
+        columns = {name: self.columns[name] for name in names}
+        kept = {name: column._replace(codes=[column.codes[row] for row in keep]) for name, column in columns.items()}
+        return Dataset(kept, len(keep))

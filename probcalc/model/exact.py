@@ -1,0 +1,34 @@
+"""Between terms with no probabilities in them and exact values."""
+
+from fractions import Fraction
+
+from probcalc.model.expressions import Number, Operation, Symbol, Term
+from probcalc.model.numbers import Exact
+
+
+def evaluate(term: Term) -> Exact:
+    """Raises ZeroDivisionError."""
+    if term.constant is not None:
+        return term.constant
+    from probcalc.model import algebra
+
+    if isinstance(term, Symbol):
+        return algebra.symbol(term.name)
+    assert isinstance(term, Operation)
+    return algebra.operate(term.operator, [evaluate(argument) for argument in term.arguments])
+
+
+def as_term(value: Exact) -> Term:
+    if isinstance(value, Fraction):
+        return Number(value)
+    from probcalc.model import algebra
+
+    return algebra.to_term(value)
+
+
+def tidy(value: Exact, *equal_forms: Exact) -> Exact:
+    if isinstance(value, Fraction):
+        return value
+    from probcalc.model import algebra
+
+    return algebra.tidy(value, *equal_forms)

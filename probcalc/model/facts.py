@@ -1,0 +1,142 @@
+"""Claims about a distribution. A fact is a claim that the user has stated, with where they stated it."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from functools import cached_property
+from typing import NamedTuple
+
+from probcalc.model.data import Dataset
+from probcalc.model.expressions import TRUE, Count, Event, Expr, Or, Term, negation, variables_of
+from probcalc.model.notation import AND, SUM, Notation
+from probcalc.model.variables import Value
+
+
+class Relation(NamedTuple):
+    """A `vacuous` relation is a row of a network's table: it holds trivially if its condition cannot happen."""
+
+    sign: str
+    left: Term
+    right: Term
+    vacuous: bool = False
+
+
+class Exclusion(NamedTuple):
+    """No two of the events happen together; if `exhaustive`, they are a partition."""
+
+    events: tuple[Event, ...]
+    exhaustive: bool
+
+    @property
+    def certain(self) -> Event:
+        return Count("exactly" if self.exhaustive else "at most", 1, self.events)
+
+
+class Implication(NamedTuple):
+    premise: Event
+    conclusion: Event
+
+    @property
+    def certain(self) -> Event:
+        return Or((negation(self.premise), self.conclusion))
+
+
+class Independence(NamedTuple):
+    """The items are independent whichever way each of `across` turns out, within the event `where`."""
+
+    items: tuple[Expr, ...]
+    across: tuple[Expr, ...] = ()
+    where: Event = TRUE
+    pairwise: bool = False
+
+
+class Experiment(NamedTuple):
+    """One variable's distribution, in the case `given`.
+
+    For the family "urn", `outcomes` are the kinds of ball and `parameters` their counts; `batch` names all the
+    draws that are made from it without replacement.
+    """
+
+    variable: str
+    family: str
+    parameters: tuple[Term, ...]
+    given: Event = TRUE
+    outcomes: tuple[Value, ...] = ()
+    batch: tuple[str, ...] = ()
+
+
+class Table(NamedTuple):
+    """A node's table, whole: for each row of parent values, whole-number weights in the order of its values."""
+
+    parents: tuple[str, ...]
+    rows: dict[tuple[Value, ...], tuple[int, ...]]
+    smoothing: Fraction | None = None
+    """Set when the weights were counted in data: each is (count + smoothing) × the smoothing's denominator."""
+
+
+class Network(NamedTuple):
+    parents: dict[str, tuple[str, ...]]
+    tables: dict[str, Table]
+
+
+class Frequencies(NamedTuple):
+    data: Dataset
+
+
+Claim = Relation | Exclusion | Implication | Independence | Experiment | Network | Frequencies
+
+
+class Fact:
+    """`style` is positive if its numbers were typed as decimals, and negative if as fractions."""
+
+    def __init__(self, claim: Claim, line: int = 0, text: str = "", style: int = 0) -> None:
+        self.claim, self.line, self.text, self.style = claim, line, text, style
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return names_in(self.claim)
+
+
+def expressions_in(claim: Claim) -> tuple[Expr, ...]:
+    match claim:
+        case Relation(_, left, right):
+            return left, right
+        case Exclusion(events):
+            return events
+        case Implication(premise, conclusion):
+            return premise, conclusion
+        case Independence(items, across, where):
+            return *items, *across, where
+        case Experiment(_, _, parameters, given):
+            return *parameters, given
+    return ()
+
+
+def names_in(claim: Claim) -> tuple[str, ...]:
+    """Its variables, then its symbols."""
+    match claim:
+        case Network(parents):
+            return tuple(parents)
+        case Frequencies(data):
+            return tuple(data.columns)
+    parts = expressions_in(claim)
+    own = (claim.batch or (claim.variable,)) if isinstance(claim, Experiment) else ()
+    return (*own, *variables_of(parts), *{name: None for part in parts for name in part.symbols})
+
+
+def write_claim(claim: Claim, write: Notation) -> str:
+    match claim:
+        case Relation(sign, left, right):
+            return f"{write(left, SUM)} {write.sign(sign)} {write(right, SUM)}"
+        case Exclusion(events, exhaustive):
+            return f"{write.keyword('partition' if exhaustive else 'exclusive')} {write.listing(events)}"
+        case Implication(premise, conclusion):
+            return f"{write(premise)} {write.keyword('implies')} {write(conclusion)}"
+        case Independence(items, across, where, pairwise):
+            conditions = [write(each, AND) for each in across]
+            if where != TRUE:
+                text = write(where, AND)
+                conditions.append(f"{text} = {write.label(True)}" if text.isidentifier() or where.alias else text)
+            given = f" {write.keyword('given')} {', '.join(conditions)}" if conditions else ""
+            return f"{write.keyword('pairwise independent' if pairwise else 'independent')} {write.listing(items)}{given}"
+    raise TypeError(type(claim))

@@ -1,0 +1,274 @@
+"""Writes events, terms and claims. `plain` is for programs; `Notation` is for people. Both read back as probcalc."""
+
+import re
+from collections.abc import Iterable
+from fractions import Fraction
+
+from probcalc.model import expressions as ex
+from probcalc.model.exact import as_term
+from probcalc.model.expressions import Event, Expr, Term
+from probcalc.model.numbers import DIGITS, Exact, is_formula, rounded, terminating
+from probcalc.model.variables import Value, value_word
+
+# How tightly each form binds, loosest first.
+CHOICE, OR, AND, NOT, COMPARISON, SUM, PRODUCT, SIGNED, POWER, ATOM = range(10)
+Written = tuple[str, int]
+
+_LONGEST_FRACTION = 24
+_LONGEST_DECIMAL = 9
+_LONGEST_FORMULA = 100
+
+
+class Notation:
+    """`decimal` says that the facts were decimals, so values that terminate are too."""
+
+    minus = "−"
+    signs = {"!=": "≠", "<=": "≤", ">=": "≥"}  # noqa: RUF012
+
+    def __init__(self, decimal: bool = False, digits: int = DIGITS) -> None:
+        self.decimal, self.digits = decimal, digits
+
+    def __call__(self, expression: Expr, level: int = CHOICE) -> str:
+        """In brackets, if it binds more loosely than `level`."""
+        text, binds = self._write(expression)
+        return self.bracket(text) if binds < level else text
+
+    def value(self, value: Exact) -> str:
+        return self(as_term(value))
+
+    def answer(self, value: Exact) -> str:
+        """What follows a question: `= 9/13 ≈ 0.6923`."""
+        if is_formula(value):
+            return f"= {self.value(value)}"
+        if not isinstance(value, Fraction):
+            exact = self.value(value)
+            return (f"= {exact} " if len(exact) <= _LONGEST_FORMULA else "") + self.approximation(value)
+        if self.is_too_long(ex.Number(value)):
+            return self.approximation(value)
+        exact, short = self.value(value), self._short_decimal(value)
+        if exact == short or value.denominator == 1:
+            return f"= {exact}"
+        fits = short is not None and len(short.replace(".", "").lstrip("-0")) <= self.digits
+        return f"= {exact} = {short}" if fits else f"= {exact} {self.approximation(value)}"
+
+    def approximation(self, value: Exact) -> str:
+        return f"{self.sign('≈')} {self.numeral(rounded(value, self.digits))}"
+
+    def is_too_long(self, term: Term) -> bool:
+        """Whether some number in it is shown rounded."""
+        if isinstance(term, ex.Number):
+            size = term.value.numerator.bit_length() + term.value.denominator.bit_length()
+            return size * 0.302 > _LONGEST_FRACTION and not (self.decimal and self._short_decimal(term.value))
+        return isinstance(term, ex.Operation) and any(map(self.is_too_long, term.arguments))
+
+    def listing(self, expressions: Iterable[Expr]) -> str:
+        return ", ".join(self(expression, NOT) for expression in expressions)
+
+    # The pieces that another notation replaces.
+
+    def bracket(self, text: str) -> str:
+        return f"({text})"
+
+    def name(self, name: str) -> str:
+        return name
+
+    def keyword(self, word: str) -> str:
+        return word
+
+    def sign(self, sign: str) -> str:
+        return self.signs.get(sign, sign)
+
+    def numeral(self, text: str) -> str:
+        return text.replace("-", self.minus) if "e" not in text else text
+
+    def label(self, value: Value) -> str:
+        text = value_word(value)
+        bare = text.isidentifier() and text.lower() not in ("not", "and", "or", "given", "implies")
+        return f'"{text}"' if isinstance(value, str) and not bare else text
+
+    def braces(self, text: str) -> str:
+        return f"{{{text}}}"
+
+    def call(self, function: str, arguments: tuple[Term, ...]) -> str:
+        return f"{function}({', '.join(map(self, arguments))})" if arguments else function
+
+    def measure(self, function: str, subject: Expr, given: Event) -> str:
+        inside = self(subject) + (f" {self.sign('|')} {self(given)}" if given != ex.TRUE else "")
+        return f"{function}[{inside}]" if function in ("E", "Var", "SD") else f"{function}({inside})"
+
+    def quotient(self, top: Term, bottom: Term) -> Written:
+        whole = all(isinstance(side, ex.Number) and side.value.denominator == 1 for side in (top, bottom))
+        over, under = self(top, SIGNED if _is_fraction(top, self) else PRODUCT), self(bottom, POWER)
+        return (f"{over}/{under}" if whole or " " not in over + under + " " * top.measured else f"{over} / {under}"), PRODUCT
+
+    def raised(self, base: Term, exponent: Term) -> str:
+        return f"{self(base, ATOM)}^{self(exponent, ATOM)}"
+
+    def product(self, factors: tuple[Term, ...]) -> str:
+        if all(factor.constant is not None for factor in factors):
+            written = [self._write(factor) for factor in factors]
+            if all(text.isdigit() or text[0].isalpha() or "^" in text for text, _ in written):
+                return f" {self.sign('×')} ".join(self(factor, POWER) for factor in factors)
+            return "".join(text if text[0] == "(" and binds >= POWER else self.bracket(text) for text, binds in written)
+        text = self(factors[0], POWER)
+        for before, factor in zip(factors, factors[1:], strict=False):
+            after = self(factor, POWER)
+            if isinstance(factor, ex.Measure | ex.Shorthand) or (before.measured and after[0] == "("):
+                text += " " + after
+            elif before is factors[0] and isinstance(before, ex.Number) and re.match(r"\(|[^\W\deE](?!\w)", after):
+                text += after
+            else:
+                text += self.sign("*") + after
+        return text
+
+    def number(self, number: ex.Number) -> Written:
+        value = number.value
+        if value < 0:
+            text, binds = self.number(ex.Number(-value))
+            return self.minus + text, min(binds, SIGNED)
+        if number.typed and "/" not in number.typed and len(number.typed) < _LONGEST_FRACTION:
+            typed = terminating(value) if number.typed.endswith("%") else number.typed
+            if typed:
+                return self.numeral("0" + typed if typed[0] == "." else typed), ATOM
+        if self.is_too_long(number):
+            text = rounded(value, self.digits)
+            return self.numeral(text), SUM if " " in text else ATOM
+        if value.denominator == 1:
+            return str(value), ATOM
+        if self.decimal and (short := self._short_decimal(value)):
+            return short, ATOM
+        return self.quotient(ex.Number(value.numerator), ex.Number(value.denominator))
+
+    def _short_decimal(self, value: Fraction) -> str | None:
+        text = terminating(value)
+        return self.numeral(text) if text and len(text.replace(".", "").lstrip("-0")) <= _LONGEST_DECIMAL else None
+
+    def _write(self, expression: Expr) -> Written:
+        if expression.alias:
+            return self._alias(expression.alias)
+        return self._event(expression) if isinstance(expression, Event) else self._term(expression)
+
+    def _alias(self, alias: str) -> Written:
+        name, equals, value = alias.partition(" = ")
+        return (f"{self.name(name)} = {self.label(value)}", COMPARISON) if equals else (self.name(name), ATOM)
+
+    def _event(self, event: Event) -> Written:
+        match event:
+            case ex.Is(variable, True):
+                return self.name(variable), ATOM
+            case ex.Is(variable, False):
+                return f"{self.keyword('not')} {self.name(variable)}", NOT
+            case ex.Is(variable, value):
+                return f"{self.name(variable)} = {self.label(value)}", COMPARISON
+            case ex.Not(ex.Is(variable, value) as inner) if not inner.alias and not isinstance(value, bool):
+                return f"{self.name(variable)} {self.sign('!=')} {self.label(value)}", COMPARISON
+            case ex.Not(ex.Compare(relation, left, right) as inner) if not inner.alias:
+                return self._event(ex.Compare(ex.OPPOSITE[relation], left, right))
+            case ex.Not(inner):
+                return f"{self.keyword('not')} {self(inner, SUM)}", NOT
+            case ex.And(()) | ex.Or(()):
+                return self.name(str(event == ex.TRUE)), ATOM
+            case ex.And(events):
+                return f" {self.keyword('and')} ".join(self(each, AND) for each in events), AND
+            case ex.Or(events):
+                return f" {self.keyword('or')} ".join(self(each, NOT) for each in events), OR
+            case ex.Count(quantifier, amount, events):
+                inside = ", ".join(map(self, events))
+                return f"{self.keyword(quantifier)} {amount} {self.keyword('of')} {self.bracket(inside)}", ATOM
+            case ex.Compare(relation, left, right):
+                return f"{self(left, SUM)} {self.sign(relation)} {self(right, SUM)}", COMPARISON
+            case ex.Member(term, values):
+                return f"{self(term, SUM)} {self.sign('in')} {self._values(values)}", COMPARISON
+        raise TypeError(type(event))
+
+    def _values(self, values: tuple[Value, ...]) -> str:
+        first = values[0] if values else None
+        if len(values) > 3 and isinstance(first, int) and values == tuple(range(first, first + len(values))):
+            return f"{first}..{values[-1]}"
+        return self.braces(", ".join(map(self.label, values)))
+
+    def _term(self, term: Expr) -> Written:
+        match term:
+            case ex.Number():
+                return self.number(term)
+            case ex.Prob(event, given):
+                return self.measure("P", event, given), ATOM
+            case ex.Operation():
+                return self._operation(term)
+            case ex.Symbol(name):
+                return self.name(name), ATOM
+            case ex.Label(text):
+                return self.label(text), ATOM
+            case ex.Random(variable, attribute):
+                return self.name(f"{variable}.{attribute}" if attribute else variable), ATOM
+            case ex.Indicator(event):
+                return self(event, ATOM), ATOM
+            case ex.Choice(event, then, otherwise):
+                words = self(then, OR), self.keyword("if"), self(event), self.keyword("else"), self(otherwise)
+                return " ".join(words), CHOICE
+            case ex.Expect(subject, given):
+                return self.measure("E", subject, given), ATOM
+            case ex.Density(event, given):
+                return self.measure("density", event, given), ATOM
+            case ex.Shorthand(name, shortened, given):
+                return self.measure(name, shortened, given), ATOM
+        raise TypeError(type(term))
+
+    def _operation(self, term: ex.Operation) -> Written:
+        match term.operator, term.arguments:
+            case "+", (first, *others):
+                return self(first, SUM) + "".join(map(self._addend, others)), SUM
+            case "-", (inner,):
+                return self.minus + self(inner, PRODUCT), SUM
+            case "*", factors:
+                return self.product(factors), PRODUCT
+            case "/", (top, bottom):
+                return self.quotient(top, bottom)
+            case "mod", (left, right):
+                return f"{self(left, PRODUCT)} {self.keyword('mod')} {self(right, POWER)}", PRODUCT
+            case "^", (base, exponent):
+                return self.raised(base, exponent), POWER
+        return self.call(term.operator, term.arguments), ATOM
+
+    def _addend(self, term: Term) -> str:
+        if isinstance(term, ex.Operation) and term.operator == "-" and not term.alias:
+            inner = term.arguments[0]
+            return f" {self.minus} {self(inner, ATOM if (inner.constant or 0) < 0 else PRODUCT)}"
+        if isinstance(term, ex.Number) and term.value < 0:
+            return f" {self.minus} {self(ex.Number(-term.value), PRODUCT)}"
+        return f" + {self(term, PRODUCT)}"
+
+
+def _is_fraction(term: Term, notation: Notation) -> bool:
+    if isinstance(term, ex.Number):
+        return notation.number(term)[1] == PRODUCT
+    return isinstance(term, ex.Operation) and term.operator == "/"
+
+
+class _Plain(Notation):
+    """ASCII signs, every `*` written, and nothing rounded."""
+
+    minus = "-"
+    signs = {}  # noqa: RUF012
+
+    def is_too_long(self, term: Term) -> bool:
+        return False
+
+    def product(self, factors: tuple[Term, ...]) -> str:
+        spaced = any(factor.measured for factor in factors)
+        return (" * " if spaced else "*").join(self(factor, POWER) for factor in factors)
+
+    def quotient(self, top: Term, bottom: Term) -> Written:
+        slash = " / " if top.measured or bottom.measured else "/"
+        return self(top, PRODUCT) + slash + self(bottom, POWER), PRODUCT
+
+
+plain = _Plain()
+
+
+def series(items: Iterable[str], last: str = "and", most: int = 8) -> str:
+    """`a, b and c`; a long series is cut short."""
+    words = list(items)
+    if len(words) > most:
+        return f"{', '.join(words[: most - 2])} {last} {len(words) - most + 2} more"
+    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)

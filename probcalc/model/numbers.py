@@ -1,0 +1,114 @@
+"""Exact values, and their decimals. Rational values are `Fraction`s; the rest are sympy expressions."""
+
+import math
+import sys
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+Exact: TypeAlias = Any
+"""A `Fraction`, or a sympy expression that is not rational. sympy is imported only once there is one."""
+
+DIGITS = 4
+_LONGEST_DECIMAL = 30
+_LOG10_2 = math.log10(2)
+
+# Exact answers can run to more digits than Python prints by default; the limits on input bound them instead.
+sys.set_int_max_str_digits(0)
+
+
+def is_formula(value: Exact) -> bool:
+    return not isinstance(value, Fraction) and bool(value.free_symbols)
+
+
+def approximately(value: Exact, digits: int = 60) -> Fraction:
+    """A rational value unchanged; an irrational one to `digits` significant digits."""
+    if isinstance(value, Fraction):
+        return value
+    from probcalc.model import algebra
+
+    return algebra.approximately(value, digits)
+
+
+def sign(value: Exact) -> int:
+    """The sign of a value with no symbols in it."""
+    if isinstance(value, Fraction):
+        return (value > 0) - (value < 0)
+    from probcalc.model import algebra
+
+    return algebra.sign(value)
+
+
+def same(one: Exact, other: Exact) -> bool:
+    if isinstance(one, Fraction) and isinstance(other, Fraction):
+        return one == other
+    from probcalc.model import algebra
+
+    return algebra.is_zero(one - other)
+
+
+def magnitude(value: Fraction) -> int:
+    """The power of ten of the first digit."""
+    value = abs(value)
+    power = math.floor((value.numerator.bit_length() - value.denominator.bit_length()) * _LOG10_2) + 1
+    while Fraction(10) ** power > value:
+        power -= 1
+    return power
+
+
+def _with_point(units: int, places: int) -> str:
+    digits = str(abs(units)).rjust(places + 1, "0")
+    return ("-" if units < 0 else "") + (f"{digits[:-places]}.{digits[-places:]}" if places else digits)
+
+
+def terminating(value: Fraction) -> str | None:
+    """The exact decimal, if there is one of a readable length."""
+    if 10**_LONGEST_DECIMAL % value.denominator:
+        return None
+    places = 0
+    while 10**places % value.denominator:
+        places += 1
+    return _with_point(value.numerator * 10**places // value.denominator, places)
+
+
+def rounded(value: Exact, digits: int = DIGITS) -> str:
+    """Half up, to `digits` significant digits; more where that would show 1 for a value that is not."""
+    number = approximately(value, digits + 40)
+    if number == 0:
+        return "0"
+    if number < 0:
+        return "-" + rounded(-value, digits)
+    power = magnitude(number)
+    if not -7 < power < 15:
+        units = math.floor(number / Fraction(10) ** (power - digits + 1) + Fraction(1, 2))
+        carried = units == 10**digits
+        return f"{_with_point(units // 10 if carried else units, digits - 1)}e{power + carried}"
+    places = max(digits - 1 - power, 0)
+    units = math.floor(number * 10**places + Fraction(1, 2))
+    if units == 10**places and value != 1:
+        gap = approximately(value - 1, digits + 40)
+        if gap and magnitude(gap) < -12:
+            return f"1 {'+' if gap > 0 else '-'} {rounded(abs(gap), digits)}"
+        while gap and units == 10**places:
+            places += 1
+            units = math.floor(number * 10**places + Fraction(1, 2))
+    return _with_point(units, places)
+
+
+def typed_precision(typed: str) -> tuple[Fraction, int] | None:
+    """The size of the last digit of a decimal or percentage as typed, and its number of significant digits."""
+    text = typed.removesuffix("%").lower()
+    if "/" in text or not (typed.endswith("%") or "." in text or "e" in text):
+        return None
+    mantissa, _, exponent = text.partition("e")
+    whole, _, decimals = mantissa.partition(".")
+    unit = Fraction(10) ** (int(exponent or 0) - len(decimals) - 2 * typed.endswith("%"))
+    return unit, len((whole + decimals).lstrip("0"))
+
+
+def rounds_to(value: Exact, number: Fraction, typed: str | None) -> int:
+    """If `number` is `value` rounded to the digits typed (a tie may go either way), its significant digits; else 0."""
+    precision = typed_precision(typed) if typed else None
+    if precision is None or is_formula(value):
+        return 0
+    unit, significant = precision
+    return significant if abs(approximately(value, significant + 60) - number) <= unit / 2 else 0

@@ -1,0 +1,131 @@
+"""What a random term can come to, and what is left of it once its random parts are settled."""
+
+import math
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from itertools import product
+
+from probcalc import limits
+from probcalc.errors import InputError, LimitError
+from probcalc.model.expressions import (
+    Choice,
+    Event,
+    Expr,
+    Measure,
+    Operation,
+    Random,
+    Shorthand,
+    Symbol,
+    Term,
+    has_value,
+    negation,
+    value_term,
+)
+from probcalc.model.variables import Value, Variable, value_word
+
+Variables = Mapping[str, Variable]
+_RATIONAL = ("+", "-", "*", "/", "mod", "factorial", "choose")
+
+
+def is_plain(term: Term, variables: Variables) -> bool:
+    """Whether each world gives it a rational value or a label."""
+    match term:
+        case Symbol() | Measure() | Shorthand():
+            return False
+        case Random(variable):
+            return variables[variable].is_finite
+        case Operation(operator, arguments) if term.constant is None:
+            whole_power = operator == "^" and (arguments[1].constant or 1).denominator == 1
+            return (operator in _RATIONAL or whole_power) and all(is_plain(each, variables) for each in arguments)
+        case Choice(_, then, otherwise):
+            return is_plain(then, variables) and is_plain(otherwise, variables)
+    return True
+
+
+def random_parts(term: Term, variables: Variables) -> Iterator[Expr]:
+    """The plain terms and the events whose values settle all the finite randomness in a term."""
+    if not term.random:
+        return
+    if is_plain(term, variables):
+        yield term
+        return
+    for part in term.parts:
+        yield from random_parts(part, variables) if isinstance(part, Term) else [part]
+
+
+def settled(term: Term, values: Mapping[Expr, Value]) -> Term:
+    """The term with values in place of its random parts."""
+    if not term.random:
+        return term
+    if term in values:
+        return value_term(values[term])
+    match term:
+        case Choice(event, then, otherwise):
+            return settled(then if values[event] else otherwise, values)
+        case Operation(operator, arguments):
+            return Operation(operator, *(settled(argument, values) for argument in arguments))
+    return term
+
+
+def possible_values(subject: Expr, variables: Variables) -> list[Value]:
+    """Every value that an event or a plain term can take, and perhaps some that it cannot."""
+    if isinstance(subject, Random) and not subject.attribute:
+        return list(variables[subject.variable].values)
+    if isinstance(subject, Event):
+        own = len(subject.variables) == 1 and variables[subject.variables[0]].is_event
+        return list(variables[subject.variables[0]].values) if own else [True, False]
+    domains = [variables[name].values for name in subject.variables]
+    if len(domains) < 2 or math.prod(map(len, domains)) <= 2_000:
+        found = [subject.at(dict(zip(subject.variables, world, strict=True))) for world in product(*domains)]
+    else:
+        found = _combined(subject, variables)
+    distinct = list(dict.fromkeys(found))
+    return distinct if any(isinstance(value, str) for value in distinct) else sorted(distinct)
+
+
+def _combined(term: Expr, variables: Variables) -> list[Value]:
+    choices = [possible_values(part, variables) for part in term.parts]
+    folds = isinstance(term, Operation) and term.operator in ("+", "*")
+    while True:
+        step, choices = (choices[:2], choices[2:]) if folds else (choices, [])
+        if math.prod(map(len, step)) > limits.TABLE_ENTRIES:
+            raise LimitError(f"this takes too many values: the limit is {limits.VALUES:,}")
+        found = list(dict.fromkeys(term.combine(values) for values in product(*step)))
+        if not choices:
+            return found
+        choices.insert(0, found)
+
+
+def outcome_event(subject: Expr, value: Value) -> Event:
+    """The event that an event or a term comes out as `value`."""
+    if isinstance(subject, Event):
+        return subject if value else negation(subject)
+    assert isinstance(subject, Term)
+    return has_value(subject, value)
+
+
+def outcome_word(subject: Expr, value: Value, variables: Variables) -> str:
+    if len(subject.variables) == 1 and isinstance(value, bool) and not subject.parts:
+        return variables[subject.variables[0]].word(value)
+    return value_word(value)
+
+
+def threshold(event: Event) -> Value:
+    """Where a comparison that is linear in its one variable changes its answer."""
+    left, right = event.parts
+    name = event.variables[0]
+    if not (_is_linear(left) and _is_linear(right)):
+        raise InputError(f"{name} has no end of values, so it can only be compared with constants, as in {name} > 3")
+    at_zero, at_one = (Fraction(left.at({name: x}) - right.at({name: x})) for x in (0, 1))
+    return at_zero / (at_zero - at_one) if at_zero != at_one else 0
+
+
+def _is_linear(term: Expr) -> bool:
+    match term:
+        case Operation("+" | "-", arguments):
+            return all(map(_is_linear, arguments))
+        case Operation("*", arguments):
+            return sum(argument.random for argument in arguments) <= 1 and all(map(_is_linear, arguments))
+        case Operation("/", (top, bottom)):
+            return _is_linear(top) and bottom.constant is not None
+    return isinstance(term, Random) or (isinstance(term, Term) and term.constant is not None)

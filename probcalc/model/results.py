@@ -1,0 +1,177 @@
+"""What a statement can come to. Each outcome has its own type; how it looks is up to probcalc.render."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from probcalc.model.expressions import Term
+from probcalc.model.facts import Fact
+from probcalc.model.numbers import Exact
+
+Grid = tuple[tuple[str | Term, ...], ...]
+"""A small table; its first row is the header."""
+
+
+class Step(NamedTuple):
+    """One line of working: `left = right = links… = value`.
+
+    `right` is None if the work is too long to print and `summary` sums it up, or if `left` is simply given.
+    `value` is None if the step only states an equation.
+    """
+
+    rule: str
+    left: Term
+    right: Term | None
+    value: Exact | None
+    links: tuple[Term, ...] = ()
+    summary: str | None = None
+    notes: tuple[str, ...] = ()
+    grid: Grid = ()
+
+
+Steps = tuple[Step, ...]
+
+
+class Value(NamedTuple):
+    question: Term
+    exact: Exact
+    steps: Steps = ()
+    conditions: tuple[str, ...] = ()
+
+
+class Suggestion(NamedTuple):
+    """Something that would settle an open question; `gives` is the value, where no number need be supplied."""
+
+    text: str
+    gives: Exact | None = None
+
+
+class Bounds(NamedTuple):
+    """An end of None has no limit. With `gaps`, some values between the ends may be ruled out too."""
+
+    question: Term
+    lower: Exact | None
+    upper: Exact | None
+    lower_open: bool
+    upper_open: bool
+    tight: bool = True
+    gaps: bool = False
+    suggest: tuple[Suggestion, ...] = ()
+
+
+class Choices(NamedTuple):
+    question: Term
+    exact: tuple[Exact, ...]
+    steps: Steps = ()
+
+
+class Undefined(NamedTuple):
+    question: str
+    message: str
+
+
+class GaveUp(NamedTuple):
+    question: str
+    message: str
+
+
+Amount = Value | Bounds | Choices
+
+
+class Distribution(NamedTuple):
+    question: str
+    rows: dict[str, Amount]
+    steps: Steps = ()
+
+
+class Best(NamedTuple):
+    """If the facts leave it open, `values` holds all that could be the most likely, and `certain` is False."""
+
+    question: str
+    values: tuple[str, ...]
+    distribution: Distribution
+    certain: bool = True
+
+
+class Example(NamedTuple):
+    """A distribution that fits the facts, and in which the claim `holds` or fails."""
+
+    holds: bool
+    probabilities: dict[str, Exact]
+    remark: str
+
+
+class Truth(NamedTuple):
+    question: str
+    holds: str
+    reason: str
+    steps: Steps = ()
+    examples: tuple[Example, ...] = ()
+
+
+class Contradiction(NamedTuple):
+    facts: tuple[Fact, ...]
+    message: str
+
+    @property
+    def conflict(self) -> tuple[int, ...]:
+        return tuple(sorted({fact.line for fact in self.facts}))
+
+
+class Check(NamedTuple):
+    """`link` counts from 1. `hint` says what `message` does without giving the answer away."""
+
+    claim: str
+    verdict: str
+    link: int | None
+    mistake: str | None
+    message: str
+    hint: str
+    final: str = ""
+    """The verdict on the last value alone, whatever the working."""
+    steps: Steps = ()
+
+    @property
+    def passes(self) -> bool:
+        return self.verdict in PASSING
+
+
+PASSING = ("correct", "rounded")
+
+
+class Figure(NamedTuple):
+    title: str
+    picture: Any
+
+
+class Error(NamedTuple):
+    message: str
+    column: int
+    width: int
+    source: str
+
+
+class Notice(NamedTuple):
+    """Something worth saying that is not an answer."""
+
+    message: str
+
+
+Outcome = Amount | Undefined | GaveUp | Distribution | Best | Truth | Contradiction | Check | Figure | Error | Notice
+
+
+class Record(NamedTuple):
+    """An outcome, with the place and the setting of the statement that it answers."""
+
+    outcome: Outcome
+    line: int
+    problem: str | None = None
+    file: str = ""
+    label: str | None = None
+    points: Fraction | None = None
+    decimal: bool = False
+    assuming: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    givens: tuple[Fact, ...] = ()
+    descriptions: tuple[tuple[str, str], ...] = ()

@@ -1,0 +1,114 @@
+"""Variables and their values. An event is a variable with the two values True and False."""
+
+import math
+from fractions import Fraction
+from functools import cached_property
+from itertools import pairwise
+from typing import Literal
+
+from probcalc.model.numbers import terminating
+
+Value = bool | int | Fraction | str
+Kind = Literal["event", "node", "finite", "open", "line", "count", "real"]
+
+OTHER = "(other)"
+"""Stands for all the values of an undeclared variable that nobody has named."""
+
+RANKS: tuple[Value, ...] = ("ace", *range(2, 11), "jack", "queen", "king")
+SUITS = {"clubs": "black", "diamonds": "red", "hearts": "red", "spades": "black"}
+DECK: dict[Value, dict[str, Value]] = {
+    f"{rank} of {suit}": {"rank": rank, "suit": suit, "color": color} for suit, color in SUITS.items() for rank in RANKS
+}
+TRUTH_WORDS = {"yes": True, "no": False, "true": True, "false": False}
+
+
+def card_attribute(card: Value, attribute: str) -> Value:
+    return DECK[card][attribute]
+
+
+def plain_number(number: Fraction) -> int | Fraction:
+    """Whole values are ints, which hash and add many times faster."""
+    return number.numerator if number.denominator == 1 else number
+
+
+class Variable:
+    """What `named` holds depends on the kind.
+
+    - event, finite: all its values, in declared order;
+    - node: so far only named in a network; an event, unless its first use says otherwise;
+    - open (undeclared): the values seen so far;
+    - line (undeclared, and compared by size), count (whole numbers without end) and real (normal): the points
+      with which it has been compared.
+
+    `words` are an event's own words for True and False, if it was given as a yes/no variable.
+    """
+
+    def __init__(self, name: str, kind: Kind, named: tuple[Value, ...], words: tuple[str, str] | None = None) -> None:
+        self.name, self.kind, self.named, self.words = name, kind, named, words
+
+    @property
+    def is_event(self) -> bool:
+        return self.kind in ("event", "node")
+
+    @property
+    def is_finite(self) -> bool:
+        return self.kind in ("event", "node", "finite")
+
+    @property
+    def is_declared(self) -> bool:
+        return self.kind not in ("open", "line")
+
+    @cached_property
+    def is_numeric(self) -> bool:
+        return not any(isinstance(value, str) for value in self.named)
+
+    @cached_property
+    def values(self) -> tuple[Value, ...]:
+        """One value for each stretch that the facts can tell apart, so that every variable is finite to an engine."""
+        if self.is_finite:
+            return self.named
+        if self.kind == "open":
+            return (*self.named, OTHER)
+        points = sorted(Fraction(point) for point in self.named)
+        if self.kind == "count":
+            starts = {start for point in points if point >= 0 for start in (math.ceil(point), math.floor(point) + 1)}
+            return tuple(sorted({0} | starts))
+        if not points:
+            return (0,)
+        between = [points[0] - 1, *((low + high) / 2 for low, high in pairwise(points)), points[-1] + 1]
+        return tuple(map(plain_number, sorted(points + between)))
+
+    def stretch(self, value: Value) -> tuple[Fraction | None, Fraction | None]:
+        """The ends of the stretch that `value` stands for: included for a count, left out for a real interval."""
+        here = Fraction(value)
+        if self.kind == "count":
+            return here, min((Fraction(start) - 1 for start in self.values if Fraction(start) > here), default=None)
+        points = [Fraction(point) for point in self.named]
+        return max((p for p in points if p <= here), default=None), min((p for p in points if p >= here), default=None)
+
+    def word(self, value: Value) -> str:
+        """How results name a value."""
+        if self.is_event:
+            return (self.words or ("true", "false"))[not value]
+        return value_word(value)
+
+
+def value_word(value: Value) -> str:
+    if isinstance(value, Fraction):
+        return terminating(value) or str(value)
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def event_variable(name: str) -> Variable:
+    return Variable(name, "event", (True, False))
+
+
+def variable_with(name: str, values: tuple[Value, ...]) -> Variable:
+    """A declared variable; one whose values are yes/no or true/false is an event."""
+    folded = {str(value).lower(): str(value) for value in values}
+    for yes, no in (("yes", "no"), ("true", "false")):
+        if folded and folded.keys() <= {yes, no} and len(folded) == len(values):
+            order = [*folded, *(word for word in (yes, no) if word not in folded)]
+            words = (yes, no) if yes == "true" else (folded.get(yes, yes), folded.get(no, no))
+            return Variable(name, "event", tuple(word == yes for word in order), words)
+    return Variable(name, "finite", values)

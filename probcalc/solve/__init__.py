@@ -1,0 +1,1 @@
+"""What is true: one router (`solver`, `system`) over three engines (`linear`, `elimination`, `nonlinear`)."""

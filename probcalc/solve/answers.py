@@ -1,0 +1,133 @@
+"""From a posed question to its answer: one value, a few, a formula, or bounds, in that order of preference."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import TYPE_CHECKING, NamedTuple
+from weakref import WeakKeyDictionary
+
+from probcalc import timelimit
+from probcalc.errors import GaveUpError
+from probcalc.model.expressions import Symbol
+from probcalc.model.numbers import Exact
+from probcalc.solve.polynomial import HAPPENS, Atom, Opaque, Polynomial, Ratio
+from probcalc.solve.region import End, Range, Several
+from probcalc.solve.system import Posed, System
+
+if TYPE_CHECKING:
+    from probcalc.solve.formulas import GeneralSolution
+
+MOST_CHOICES = 8
+_solutions: WeakKeyDictionary[System, dict[frozenset[Atom], GeneralSolution]] = WeakKeyDictionary()
+
+
+class Formula(NamedTuple):
+    """It holds where no pivot is zero. The facts also make each of the `identities` zero."""
+
+    value: Exact
+    pivots: tuple[Exact, ...] = ()
+    identities: tuple[Exact, ...] = ()
+
+
+def is_defined(posed: Posed) -> bool:
+    return posed.system.point(posed.needs) is not None
+
+
+def _linear(posed: Posed) -> Ratio | None:
+    """The question as the linear engine wants it, if that can take it."""
+    if not posed.ratio.is_linear or any(each.sign not in (HAPPENS, "!=") for each in posed.needs):
+        return None
+    return posed.system.region(posed.unknowns).oriented(posed.ratio)
+
+
+def plainly_fixed(posed: Posed) -> Exact | None:
+    """The value of a question that is defined, if the linear facts alone settle it."""
+    if not posed.ratio.unknowns:
+        return posed.ratio.exact()
+    ratio = _linear(posed)
+    return posed.system.region(posed.unknowns).fixed(ratio) if ratio else None
+
+
+def few_values(posed: Posed) -> Exact | Several | None:
+    """What only the polynomial facts settle."""
+    system = posed.system
+    if system.is_linear_for(posed.needs, posed.unknowns) and _linear(posed):
+        return None
+    constraints, _ = system.relevant(posed.needs, posed.unknowns)
+    curved = any(not polynomial.is_linear and sign != HAPPENS for polynomial, sign in constraints)
+    region = system.polynomial_region(posed.needs, posed.unknowns)
+    try:
+        values = region.values(posed.ratio, MOST_CHOICES if curved else 1, timelimit.remaining() / 3)
+    except GaveUpError:
+        return None
+    if not values or (region.relaxed and len(values) > 1):
+        return None
+    return values[0] if len(values) == 1 else Several(tuple(values))
+
+
+def general_solution(posed: Posed, free: Collection[Atom] = ()) -> GeneralSolution:
+    """With the symbols as coefficients, but for those in `free`, which are solved for like any unknown."""
+    from probcalc.solve.formulas import GeneralSolution, is_coefficient
+
+    system = posed.system
+    constraints, unknowns = system.relevant([], posed.unknowns)
+    equations = [polynomial.replace(system.known) for polynomial, sign in constraints if sign == "="]
+    atoms = [atom for each in (*equations, *posed.ratio[:2]) for atom in each.atoms]
+    coefficients = [atom for atom in dict.fromkeys(atoms) if is_coefficient(atom) and atom not in free]
+    region = system.region(posed.unknowns + unknowns)
+    key = frozenset([*coefficients, *equations, region])
+    solutions = _solutions.setdefault(system, {})
+    if key not in solutions:
+        # A solution in more coefficients serves too, as each step of a derivation asks for fewer than the last.
+        wider = (each for known, each in solutions.items() if key <= known and known.isdisjoint(free))
+        solutions[key] = next(wider, None) or GeneralSolution(region.worlds, region.impossible_worlds(), equations, coefficients)
+    return solutions[key]
+
+
+def formula(posed: Posed, free: Collection[Atom] = ()) -> Formula | None:
+    system, ratio = posed.system, posed.ratio
+    own = [atom for part in ratio[:2] for atom in part.atoms if isinstance(atom, Symbol | Opaque)]
+    if not (own or system.coefficients):
+        return None
+    constraints, _ = system.relevant([], posed.unknowns)
+    if not free and all(isinstance(unknown, Symbol) for unknown in ratio.unknowns):
+        if not any(sign == "=" for _, sign in constraints):
+            return Formula(ratio.exact())
+    solution = general_solution(posed, free)
+    value = solution.formula(ratio)
+    return None if value is None else Formula(value, tuple(solution.pivots), tuple(solution.identities))
+
+
+def fixed_symbols(posed: Posed) -> dict[Symbol, Exact]:
+    """The symbols near the question that have one value."""
+    system = posed.system
+    constraints, unknowns = system.relevant([], posed.unknowns)
+    values = {}
+    for symbol in unknowns if any(sign == "=" for _, sign in constraints) else ():
+        if isinstance(symbol, Symbol):
+            alone = Posed(system, Ratio(Polynomial.atom(symbol)), [])
+            value = plainly_fixed(alone)
+            value = few_values(alone) if value is None else value
+            if value is not None and not isinstance(value, Several):
+                values[symbol] = value
+    return values
+
+
+def bounds(posed: Posed, seconds: float) -> Range:
+    system = posed.system
+    needs = [each for each in posed.needs if each.polynomial.is_linear]
+    ratio = _linear(posed._replace(needs=needs))
+    outer = system.region(posed.unknowns).bounds(ratio, needs) if ratio else None
+    if outer and system.is_linear_for(posed.needs, posed.unknowns):
+        return outer
+    inner = system.polynomial_region(posed.needs, posed.unknowns).bounds(posed.ratio, seconds)
+    if not outer:
+        return inner
+    return Range(_better(inner.lower.negated(), outer.lower.negated()).negated(), _better(inner.upper, outer.upper), True)
+
+
+def _better(upper: End, linear: End) -> End:
+    """An upper end that z3 did not prove tight may still lose to the one that the linear facts give."""
+    if upper.tight or linear.value is None or (upper.value is not None and upper.value < linear.value):
+        return upper
+    return linear._replace(tight=False)

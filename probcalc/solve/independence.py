@@ -1,0 +1,55 @@
+"""Claims as relations between probabilities, for when no factored model takes them in."""
+
+import math
+from collections.abc import Iterator, Mapping
+from itertools import combinations, product
+
+from probcalc.errors import GaveUpError
+from probcalc.model.expressions import ONE, TRUE, ZERO, Event, Expr, Is, Prob, Random, all_of, multiply
+from probcalc.model.facts import Claim, Exclusion, Implication, Independence, Relation
+from probcalc.model.outcomes import outcome_event, possible_values
+from probcalc.model.variables import Variable
+
+_MOST_EQUATIONS = 20_000
+
+
+def whole_variable(subject: Expr, variables: Mapping[str, Variable]) -> str | None:
+    """The variable, if the subject tells all its values apart."""
+    if isinstance(subject, Random) and not subject.attribute:
+        return subject.variable
+    return subject.variable if isinstance(subject, Is) and len(variables[subject.variable].values) == 2 else None
+
+
+def outcome_events(subject: Expr, variables: Mapping[str, Variable]) -> list[Event]:
+    values = [True, False] if isinstance(subject, Event) else possible_values(subject, variables)
+    return [outcome_event(subject, value) for value in values]
+
+
+def relations_of(claim: Claim, variables: Mapping[str, Variable]) -> Iterator[Relation]:
+    match claim:
+        case Relation():
+            yield claim
+        case Exclusion() | Implication():
+            yield Relation("=", Prob(claim.certain), ONE)
+        case Independence():
+            yield from _products(claim, variables)
+
+
+def _products(claim: Independence, variables: Mapping[str, Variable]) -> Iterator[Relation]:
+    """The last outcome of each item needs no equation: it is what the others leave."""
+    if claim.where != TRUE:
+        yield Relation(">", Prob(claim.where), ZERO)
+    outcomes = [outcome_events(item, variables)[:-1] for item in claim.items]
+    conditions = [outcome_events(each, variables) for each in claim.across]
+    sizes = [2] if claim.pairwise else range(2, len(outcomes) + 1)
+    written = 0
+    for size in sizes:
+        for group in combinations(outcomes, size):
+            written += math.prod(map(len, [*group, *conditions]))
+            if written > _MOST_EQUATIONS:
+                raise GaveUpError(f"this independence takes more than {_MOST_EQUATIONS:,} equations, which is the limit")
+            for condition in product(*conditions):
+                given = all_of([*condition, claim.where])
+                for events in product(*group):
+                    separately = multiply(Prob(event, given) for event in events)
+                    yield Relation("=", Prob(all_of(events), given), separately, vacuous=bool(condition))

@@ -1,0 +1,235 @@
+"""The door to the engines. Facts that share no names are solved apart, and each set is solved once."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from functools import cached_property
+
+from probcalc import timelimit
+from probcalc.errors import GaveUpError
+from probcalc.model.exact import as_term, evaluate
+from probcalc.model.expressions import ZERO, Event, Prob, Symbol, Term, measures, substitute, variables_of
+from probcalc.model.facts import Fact, Relation, names_in
+from probcalc.model.numbers import Exact, is_formula, same
+from probcalc.model.problem import Problem
+from probcalc.solve import answers
+from probcalc.solve.answers import Formula
+from probcalc.solve.polynomial import Constraint, Polynomial
+from probcalc.solve.region import End, Range, Several
+from probcalc.solve.system import Posed, System, system_of, unknowns_of
+
+Answer = Exact | Formula | Several | Range | None
+"""None means undefined."""
+
+_KEPT_SYSTEMS = 64
+
+
+class Solver:
+    """Answers questions about one problem. All but `consistent` assume that its facts are."""
+
+    def __init__(self, problem: Problem, systems: dict[object, System] | None = None) -> None:
+        self.problem = problem
+        self._systems = {} if systems is None else systems
+        self._by_groups: dict[frozenset[int], System] = {}
+        self._values: dict[Term, Exact | None] = {}
+
+    def about(self, problem: Problem) -> Solver:
+        """A solver for another problem, which reuses the work on any facts that the two share."""
+        same_model = problem.facts is self.problem.facts and problem.variables is self.problem.variables
+        return self if same_model else Solver(problem, self._systems)
+
+    def given(self, facts: Iterable[Fact]) -> Solver:
+        """A solver for just these facts."""
+        return Solver(self.problem._replace(facts=tuple(facts)), self._systems)
+
+    @cached_property
+    def _groups(self) -> dict[str, list[int]]:
+        """For each name, the indices of the facts that are connected to it."""
+        groups: dict[str, list[int]] = {}
+        members: dict[int, list[str]] = {}
+        for index, fact in enumerate(self.problem.facts):
+            names = fact.names or ("",)
+            met = {id(group): group for name in names if (group := groups.get(name))}
+            largest = max(met.values(), key=len, default=[])
+            own = members.setdefault(id(largest), [])
+            moved = [name for name in names if name not in groups]
+            for key, group in met.items():
+                if group is not largest:
+                    largest += group
+                    moved += members.pop(key)
+            largest.append(index)
+            own += moved
+            groups.update(dict.fromkeys(moved, largest))
+        return groups
+
+    def facts_about(self, names: Iterable[str]) -> tuple[Fact, ...]:
+        groups = {id(group): group for name in names if (group := self._groups.get(name))}
+        return tuple(self.problem.facts[index] for index in sorted(index for group in groups.values() for index in group))
+
+    def mentions(self, name: str) -> bool:
+        return name in self._groups
+
+    def system(self, names: Iterable[str]) -> System:
+        names = tuple(names)
+        groups = frozenset(id(group) for name in names if (group := self._groups.get(name)))
+        variables = self.problem.variables
+        if groups not in self._by_groups or any(name not in self._groups for name in names):
+            facts = self.facts_about(names)
+            about = {name: variables[name] for each in (*(fact.names for fact in facts), names) for name in each if name in variables}
+            key = (facts, frozenset(about.values()))
+            system = self._systems.pop(key, None) or system_of((fact.claim for fact in facts), about)
+            self._systems[key] = system
+            if len(self._systems) > _KEPT_SYSTEMS:
+                del self._systems[next(iter(self._systems))]
+            if any(name not in self._groups for name in names):
+                return system
+            self._by_groups[groups] = system
+        return self._by_groups[groups]
+
+    def consistent(self, facts: Iterable[Fact] | None = None) -> bool:
+        """Whether the facts can all be true. Only what is connected to `facts` is looked at."""
+        firsts = [(fact.names or ("",))[0] for fact in (self.problem.facts if facts is None else facts)]
+        return all(self.system([name]).consistent for name in {id(self._groups[name]): name for name in firsts}.values())
+
+    def pose(self, term: Term, extra: Sequence[Relation] = ()) -> Posed:
+        names = [*term.variables, *term.symbols, *(name for relation in extra for name in names_in(relation))]
+        return self.system(names).pose(term, extra)
+
+    def possible(self, relations: Sequence[Relation]) -> bool:
+        """Whether some distribution that fits the facts also makes these defined and true."""
+        return answers.is_defined(self.pose(ZERO, relations))
+
+    def never_happens(self, event: Event) -> bool:
+        return not self.possible([Relation("!=", Prob(event), ZERO)])
+
+    def is_defined(self, term: Term) -> bool:
+        return answers.is_defined(self.pose(term))
+
+    def example(self, relations: Sequence[Relation], terms: Sequence[Term]) -> list[Exact | None] | None:
+        """The terms' values (None where undefined) in one distribution that fits the facts and the relations."""
+        names = [*variables_of(terms), *(name for term in terms for name in term.symbols)]
+        system = self.system([*names, *(name for relation in relations for name in names_in(relation))])
+        for term in terms:
+            system = system.pose(term).system
+        posed = system.pose(ZERO, relations)
+        system = posed.system
+        needs: list[list[Constraint]] = [[] for _ in terms]
+        ratios = [system.translation.ratio(term, system.known, own) for term, own in zip(terms, needs, strict=True)]
+        wanted = unknowns_of((each for own in needs for each in own), (each for ratio in ratios for each in ratio.unknowns))
+        point = system.point(posed.needs, wanted)
+        if point is None:
+            return None
+        values = {unknown: system.translation.ratio(as_term(value), {}, []).whole for unknown, value in point.items()}
+
+        def vanishes(polynomial: Polynomial) -> bool:
+            return same(polynomial.replace(values).exact(), Fraction(0))
+
+        return [
+            None if any(sign != ">=" and vanishes(polynomial) for polynomial, sign in own) else ratio.replace(values).exact()
+            for ratio, own in zip(ratios, needs, strict=True)
+        ]
+
+    def value(self, term: Term) -> Exact | None:
+        """The one value or formula that the facts give it, if the answer is either."""
+        if term not in self._values:
+            found = self.answer(term, bounds=False)
+            self._values[term] = found.value if isinstance(found, Formula) else None if isinstance(found, Several) else found
+        return self._values[term]
+
+    def equals(self, term: Term, value: Exact) -> bool:
+        """Whether the term is defined, and has this value in every distribution where it is."""
+        posed = self.pose(term)
+        if not answers.is_defined(posed):
+            return False
+        fixed = answers.plainly_fixed(posed)
+        if fixed is not None and not is_formula(value):
+            return same(fixed, value)
+        if not isinstance(value, Fraction) and (found := answers.formula(posed)) and same(found.value, value):
+            return True
+        if not is_formula(value):
+            values = answers.few_values(posed)
+            return values is not None and not isinstance(values, Several) and same(values, value)
+        return not self.possible([Relation("!=", term, as_term(value))])
+
+    def answer(self, term: Term, bounds: bool = True) -> Answer:
+        """Without `bounds`, an open question gives None, as an undefined one does."""
+        if (apart := self._piece_by_piece(term)) is not None:
+            return apart
+        posed = self.pose(term)
+        if not answers.is_defined(posed):
+            return None
+        for settle in (answers.plainly_fixed, answers.few_values, lambda posed: self._formula(term, posed)):
+            if (found := settle(posed)) is not None:
+                return found
+        return self._clamped(term, answers.bounds(posed, timelimit.remaining() * 0.6)) if bounds else None
+
+    def _piece_by_piece(self, term: Term) -> Exact | None:
+        """A sum over unrelated groups never needs them in one system, if each settles its own part."""
+        pieces = list(measures(term))
+        if len(pieces) < 2 or term.symbols or len({id(self._groups.get(name)) for name in term.variables}) < 2:
+            return None
+        values = {}
+        for piece in pieces:
+            posed = self.pose(piece)
+            value = answers.plainly_fixed(posed) if answers.is_defined(posed) else None
+            if not isinstance(value, Fraction):
+                return None
+            values[piece] = as_term(value)
+        plain = self.given(())
+        try:
+            return plain.answer(substitute(term, values.get))  # type: ignore[arg-type]
+        except ZeroDivisionError:
+            return None
+
+    def _formula(self, term: Term, posed: Posed) -> Exact | Formula | None:
+        asked = [] if term.measured else [Symbol(name) for name in term.symbols]
+        try:
+            found = answers.formula(posed, asked)
+            if found is None:
+                return self._root(term, posed) if posed.system.coefficients and posed.system.nonlinear and not asked else None
+            if found.identities and (fixed := answers.fixed_symbols(posed)):
+                pinned = [Relation("=", symbol, as_term(value)) for symbol, value in fixed.items()]
+                found = self._with_values(term, found, pinned)
+        except GaveUpError:
+            return None
+        if found is None or not is_formula(found.value):
+            return found and (found.value if self._holds_throughout(term, found) else None)
+        pivots = [Relation("!=", as_term(pivot), ZERO) for pivot in found.pivots if is_formula(pivot)]
+        return found if not found.identities or self.possible(pivots) else None
+
+    def _holds_throughout(self, term: Term, found: Formula) -> bool:
+        """A plain number must hold even where a pivot vanishes."""
+        zeros = [Relation("=", as_term(pivot), ZERO) for pivot in found.pivots if is_formula(pivot)]
+        return not any(self.possible([zero, Relation("!=", term, as_term(found.value))]) for zero in zeros)
+
+    def _with_values(self, term: Term, found: Formula, pinned: list[Relation]) -> Formula | None:
+        values = {relation.left: relation.right for relation in pinned}
+
+        def put(value: Exact) -> Exact:
+            return evaluate(substitute(as_term(value), values.get))
+
+        try:
+            pivots = tuple(map(put, found.pivots))
+            identities = tuple(each for each in map(put, found.identities) if not same(each, Fraction(0)))
+            return None if any(same(pivot, Fraction(0)) for pivot in pivots) else Formula(put(found.value), pivots, identities)
+        except ZeroDivisionError:
+            return None
+
+    def _root(self, term: Term, posed: Posed) -> Formula | None:
+        """A formula with a square root in it, if the facts reject the other root."""
+        for root in answers.general_solution(posed).roots(posed.ratio):
+            if not self.possible([Relation("!=", term, as_term(root))]) and self.possible([Relation("=", term, as_term(root))]):
+                return Formula(root)
+        return None
+
+    def _clamped(self, term: Term, found: Range) -> Range:
+        """Whatever the engines could not prove, a probability lies between 0 and 1."""
+        if not isinstance(term, Prob):
+            return found
+        lower, upper = found.lower, found.upper
+        if lower.value is None or lower.value < 0:
+            lower = End(Fraction(0), False, tight=False)
+        if upper.value is None or upper.value > 1:
+            upper = End(Fraction(1), False, tight=False)
+        return Range(lower, upper, found.gaps)

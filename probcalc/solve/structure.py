@@ -1,0 +1,236 @@
+"""Factored models: what independence, experiments, networks and data say about their own variables.
+
+Each gives the probability of any event in its scope, as a polynomial in whatever it leaves unknown.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Collection, Mapping, Sequence
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from probcalc.errors import GaveUpError, InputError
+from probcalc.model.data import Dataset
+from probcalc.model.distributions import FAMILIES, Normal
+from probcalc.model.expressions import COMPARE, TRUE, And, Choice, Event, Expr, Is, Number, Prob, Term, add, divide, subtract, variables_of
+from probcalc.model.facts import Experiment, Table
+from probcalc.model.outcomes import settled
+from probcalc.model.variables import Value, Variable
+from probcalc.solve.circuit import Circuit, Weighting
+from probcalc.solve.elimination import Row, Trace, eliminate
+from probcalc.solve.graph import open_path
+from probcalc.solve.polynomial import Atom, Constraint, Polynomial
+from probcalc.solve.worlds import Certainty
+
+Masses = dict[tuple[Value, ...], Polynomial]
+Key = tuple[str, tuple[Value, ...]]
+"""A row of a table: its variable, and the values of that variable's parents."""
+
+_COMMON_CAUSE = "(roots)"
+
+
+class Entry(NamedTuple):
+    """An entry of a table that no fact has given."""
+
+    model: int
+    row: Key
+    value: Value
+
+
+class Structure:
+    """A product of one table for each variable in `parents`, over `roots` whose joint distribution is left free."""
+
+    def __init__(self, variables: Mapping[str, Variable], parents: dict[str, tuple[str, ...]], number: int) -> None:
+        self.variables, self.parents, self._number = variables, parents, number
+        self.roots = {parent: None for own in parents.values() for parent in own if parent not in parents}
+        self.tables: dict[str, Table] = {}
+        self.cases: dict[str, list[Experiment]] = {}
+        self.stated: dict[Key, dict[Value, Polynomial]] = {}
+        self.certainties: list[Certainty] = []
+        self.limits: dict[Atom, Constraint] = {}
+        """For each unknown entry, that its row leaves room for the last one."""
+        self.polynomial: Callable[[Term], Polynomial]
+        self._rows: dict[Key, dict[Value, Any]] = {}
+        self._scaled: dict[Key, tuple[dict[Value, Any], int]] = {}
+        self._masses: dict[tuple[tuple[Expr, ...], Event], Masses] = {}
+
+    def covers(self, names: Collection[str]) -> bool:
+        return all(name in self.parents or name in self.roots for name in names)
+
+    def separates(self, one: Collection[str], other: Collection[str], observed: Collection[str]) -> bool:
+        parents = self.parents | dict.fromkeys(self.roots, (_COMMON_CAUSE,)) if self.roots else self.parents
+        for name, cases in self.cases.items():
+            if cases[0].batch:
+                parents = parents | {name: (*parents[name], f"({cases[0].batch[0]}'s urn)")}
+        return open_path(parents, one, other, observed) is None
+
+    def masses(self, subjects: tuple[Expr, ...], event: Event, weighting: Weighting | None = None, trace: Trace | None = None) -> Masses:
+        """The probability of `event` together with each combination of values of the subjects."""
+        plain = not weighting and not trace
+        if plain and (subjects, event) in self._masses:
+            return self._masses[subjects, event]
+        circuit = Circuit(self, subjects, event, weighting or {})
+        weights, scale = eliminate(circuit.nodes, circuit.keep, trace)
+        terms: dict[tuple[Value, ...], list[Polynomial]] = {}
+        for values, weight in weights.items():
+            mass = Polynomial.of(Fraction(weight, scale)) if isinstance(weight, int) else weight * Fraction(1, scale)
+            if circuit.roots:
+                mass *= Polynomial.atom(Prob(And(map(Is, circuit.roots, values[-1]))))
+            terms.setdefault(values[: len(subjects)], []).append(mass)
+        masses = {values: Polynomial.sum(addends) for values, addends in terms.items()}
+        if plain:
+            self._masses[subjects, event] = masses
+        return masses
+
+    def row(self, key: Key) -> dict[Value, Any]:
+        """Each value's probability: a fraction, or a polynomial. What is not stated is unknown, but sums to 1."""
+        if key not in self._rows:
+            name, parents = key
+            values = self.variables[name].values
+            if name in self.tables and (weights := self.tables[name].rows.get(parents)):
+                total = sum(weights)
+                self._rows[key] = {value: Fraction(weight, total) for value, weight in zip(values, weights, strict=True)}
+                return self._rows[key]
+            row = dict(self.stated.get(key, {}))
+            *unknown, last = [value for value in values if value not in row] or [None]
+            rest = -Polynomial.sum(row.values()) + 1
+            entries = {value: Entry(self._number, key, value) for value in unknown if rest}
+            row |= {value: Polynomial.atom(entries[value]) if rest else rest for value in unknown}
+            rest -= Polynomial.sum(row[value] for value in unknown)
+            self.limits |= dict.fromkeys(entries.values(), Constraint(rest, ">="))
+            if last is not None:
+                row[last] = rest
+            self._rows[key] = {value: _simplest(entry) for value, entry in row.items()}
+        return self._rows[key]
+
+    def row_reader(self, name: str, allowed: Sequence[Value]) -> Callable[[tuple[Value, ...]], Row]:
+        values = self.variables[name].values
+        whole = self.tables[name].rows if name in self.tables else {}
+        places = [values.index(value) for value in allowed] if len(allowed) < len(values) else None
+
+        def read(parents: tuple[Value, ...]) -> Row:
+            if weights := whole.get(parents):
+                return zip(allowed, weights if places is None else [weights[at] for at in places], strict=True), sum(weights)
+            if (name, parents) not in self._scaled:
+                self._scaled[name, parents] = _over_one_divisor(self.row((name, parents)))
+            row, divisor = self._scaled[name, parents]
+            return [(value, row[value]) for value in allowed], divisor
+
+        return read
+
+    def selector(self, name: str) -> Term:
+        """The index of the case that applies, or -1."""
+        selector: Term = Number(-1)
+        for index, case in reversed(list(enumerate(self.cases[name]))):
+            selector = Number(index) if case.given == TRUE else Choice(case.given, Number(index), selector)
+        return selector
+
+    def uncovered_row(self, name: str, allowed: Sequence[Value]) -> Row:
+        row = self.row((name, ()))
+        return _as_row({value: row[value] for value in allowed})
+
+    def experiment_row(self, case: Experiment, setting: Mapping[Expr, Value], allowed: Sequence[Value], order: int | None) -> Row:
+        parameters = [settled(parameter, setting) for parameter in case.parameters]
+        if case.family == "urn":
+            return self.draw_row(case, setting, (), None, allowed)
+        family, variable = FAMILIES[case.family], self.variables[case.variable]
+        if setting:
+            _require_valid(case, parameters)
+        row: dict[Value, Term]
+        if order is None:
+            assert isinstance(family, Normal)
+            row = {value: family.density(Fraction(value), parameters) for value in allowed}
+        elif variable.is_finite:
+            support = family.support(parameters)
+            row = {value: family.mass(int(value), parameters) for value in allowed if value in support}
+        else:
+            row = {value: family.between(*variable.stretch(value), parameters, order) for value in allowed}
+        return _as_row({value: self._weight(term) for value, term in row.items()})
+
+    def draw_row(
+        self,
+        case: Experiment,
+        setting: Mapping[Expr, Value],
+        drawn: tuple[Value, ...],
+        lumps: Mapping[Value, Value] | None,
+        allowed: Sequence[Value],
+    ) -> Row:
+        """The next draw, once the balls in `drawn` are gone. `lumps` merges kinds that need not be told apart."""
+        counts: dict[Value, Any] = {}
+        for kind, parameter in zip(case.outcomes, case.parameters, strict=True):
+            count = parameter.constant.numerator if parameter.constant is not None else self._weight(settled(parameter, setting))
+            if setting and not isinstance(count, Polynomial) and (count < 0 or count.denominator != 1):
+                raise InputError(f"the urn for {case.variable} can have {count} balls of one kind; counts are whole numbers")
+            lump = lumps[kind] if lumps else kind
+            counts[lump] = counts.get(lump, 0) + count
+        for kind in drawn:
+            counts[kind] = counts.get(kind, 0) - 1
+        if any(not isinstance(count, Polynomial) and count < 0 for count in counts.values()):
+            return (), 1  # These draws cannot have been made from this urn.
+        left = {kind: counts[kind] for kind in allowed if kind in counts}
+        total = sum(counts.values())
+        if isinstance(total, Polynomial):
+            size = subtract(add(settled(parameter, setting) for parameter in case.parameters), Number(len(drawn)))
+            share = self.polynomial(divide(Number(1), size))
+            return [(kind, share * count) for kind, count in left.items()], 1
+        if not total:
+            raise InputError(f"the urn for {case.variable} can run out of balls; draw fewer, or put more in")
+        return [(kind, int(count)) for kind, count in left.items()], int(total)
+
+    def _weight(self, term: Term) -> Any:
+        return term.constant if term.constant is not None else _simplest(self.polynomial(term))
+
+
+def _require_valid(case: Experiment, parameters: list[Term]) -> None:
+    family = FAMILIES[case.family]
+    for need in family.requires(parameters):
+        value, end = need.left.constant, need.right.constant
+        if value is not None and not COMPARE[need.sign](value, end):
+            raise InputError(f"a parameter of {case.variable} can be {value}, which {family.usage} does not allow")
+
+
+def _simplest(polynomial: Polynomial) -> Any:
+    return polynomial if polynomial.constant is None else Fraction(polynomial.constant)
+
+
+def _over_one_divisor(row: Mapping[Value, Any]) -> tuple[dict[Value, Any], int]:
+    divisor = math.lcm(*(weight.denominator for weight in row.values() if isinstance(weight, Fraction)))
+    return {
+        value: weight.numerator * (divisor // weight.denominator) if isinstance(weight, Fraction) else weight * divisor
+        for value, weight in row.items()
+    }, divisor
+
+
+def _as_row(row: Mapping[Value, Any]) -> Row:
+    weights, divisor = _over_one_divisor(row)
+    return list(weights.items()), divisor
+
+
+class Sample(Structure):
+    """The frequencies among the rows of a table of data."""
+
+    def __init__(self, variables: Mapping[str, Variable], data: Dataset, number: int) -> None:
+        super().__init__(variables, dict.fromkeys(data.columns, ()), number)
+        self.data = data
+
+    def separates(self, one: Collection[str], other: Collection[str], observed: Collection[str]) -> bool:
+        return False
+
+    def tally(self, subjects: tuple[Expr, ...], event: Event) -> tuple[dict[tuple[Value, ...], int], int]:
+        """How many rows have the event and each combination of values, and out of how many."""
+        names = tuple(sorted(variables_of([*subjects, event])))
+        counts = self.data.counts(names)
+        tally: dict[tuple[Value, ...], int] = {}
+        for row, count in counts.items():
+            world = dict(zip(names, row, strict=True))
+            if event.at(world):
+                values = tuple(subject.at(world) for subject in subjects)
+                tally[values] = tally.get(values, 0) + count
+        return tally, counts.total()
+
+    def masses(self, subjects: tuple[Expr, ...], event: Event, weighting: Weighting | None = None, trace: Trace | None = None) -> Masses:
+        tally, total = self.tally(subjects, event)
+        if not total:
+            raise GaveUpError("no row of the data is complete in the columns that this names")
+        return {values: Polynomial.of(Fraction(count, total)) for values, count in tally.items()}

@@ -1,0 +1,264 @@
+"""The router: decides, for one connected set of facts, which engine a question needs.
+
+What the linear facts fix is put into the others, which makes most independence linear; z3 gets only what is left.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
+from functools import cached_property
+from itertools import product
+from typing import TYPE_CHECKING, NamedTuple
+
+from probcalc import limits, timelimit
+from probcalc.errors import GaveUpError
+from probcalc.model.expressions import And, Is, Measure, Prob, Random, Symbol, Term, measures
+from probcalc.model.facts import Claim, Relation
+from probcalc.model.numbers import sign
+from probcalc.model.variables import Variable
+from probcalc.solve.factoring import Factoring
+from probcalc.solve.linear import LinearRegion
+from probcalc.solve.polynomial import HAPPENS, Atom, Constraint, Opaque, Polynomial, Ratio
+from probcalc.solve.region import Point
+from probcalc.solve.translation import Translation
+from probcalc.solve.worlds import Worlds, assignments
+
+if TYPE_CHECKING:
+    from probcalc.solve.nonlinear import NonlinearRegion
+
+_IMPOSSIBLE = Constraint(Polynomial.of(1), "=")
+
+
+class Posed(NamedTuple):
+    """A question in a system's unknowns, with what must hold for it to be defined."""
+
+    system: System
+    ratio: Ratio
+    needs: list[Constraint]
+
+    @property
+    def unknowns(self) -> list[Atom]:
+        return unknowns_of(self.needs, self.ratio.unknowns)
+
+
+def unknowns_of(constraints: Iterable[Constraint], more: Iterable[Atom] = ()) -> list[Atom]:
+    return list(dict.fromkeys([*(unknown for each in constraints for unknown in each.polynomial.unknowns), *more]))
+
+
+def _undecided(constraints: Iterable[Constraint]) -> list[Constraint]:
+    """Without repeats, or those that hold whatever the unknowns are."""
+    kept: dict[Constraint, None] = {}
+    for constraint in constraints:
+        polynomial, relation = constraint
+        if polynomial.unknowns:
+            kept[constraint] = None
+            continue
+        side = sign(polynomial.exact())
+        if not {"=": side == 0, ">=": side >= 0, "!=": side != 0, HAPPENS: side > 0}[relation]:
+            return [_IMPOSSIBLE]
+    return list(kept)
+
+
+def system_of(claims: Iterable[Claim], variables: Mapping[str, Variable]) -> System:
+    return System(Translation(Factoring(claims, variables)), frozenset())
+
+
+class System:
+    """`shared` are variables of factored models that a question has tied to something outside them."""
+
+    def __init__(self, translation: Translation, shared: frozenset[str]) -> None:
+        self.translation, self.factoring = translation, translation.factoring
+        self.known: dict[object, Fraction] = {}
+        self._regions: dict[frozenset[object], LinearRegion] = {}
+        self._wider: dict[frozenset[str], System] = {}
+        self._settled: set[object] = set()
+        translated = [(relation, translation.relation(relation, {})) for relation in translation.relations]
+        given = [*translation.constraints, *(each for _, constraints in translated for each in constraints)]
+        self.shared = shared | self._tied(unknowns_of(given)) | self._overlaps()
+        given += self._agreements()
+        self.linear = _undecided(each for each in given if each.polynomial.is_linear)
+        self.nonlinear = _undecided(each for each in given if not each.polynomial.is_linear)
+        self._linearise([pair for pair in translated if not all(each.polynomial.is_linear for each in pair[1])])
+
+    def _tied(self, unknowns: Iterable[Atom]) -> frozenset[str]:
+        names = {name for unknown in unknowns if isinstance(unknown, Prob) for name in unknown.variables}
+        return frozenset(name for name in names if any(name in each.parents for each in self.factoring.structures))
+
+    def _overlaps(self) -> frozenset[str]:
+        structures = self.factoring.structures
+        outside = {name for claim in self.factoring.certainties for name in claim.certain.variables}
+        seen: set[str] = set()
+        for structure in structures:
+            outside |= seen.intersection(structure.parents) | structure.roots.keys()
+            seen |= structure.parents.keys()
+        return frozenset(outside & seen)
+
+    def _agreements(self) -> list[Constraint]:
+        """A factored model and the free worlds must give the same distribution to the variables that they share."""
+        constraints = []
+        for structure in self.factoring.structures:
+            own = [name for name in structure.parents if name in self.shared]
+            if not own:
+                continue
+            variables, roots = self.translation.variables, list(structure.roots)
+            subjects, domains = tuple(map(Random, own)), [variables[name].values for name in own]
+            if math.prod(map(len, domains)) > limits.WORLDS // 16:
+                raise GaveUpError(f"the facts tie {len(own)} variables of a model to events outside it, in too many ways")
+            for world in assignments(roots, variables, self.factoring.certainties):
+                case = And(map(Is, roots, world))
+                masses = structure.masses(subjects, case)
+                for values in product(*domains):
+                    free = Polynomial.atom(Prob(And([*case.events, *map(Is, own, values)])))
+                    constraints.append(Constraint(free - masses.get(values, 0), "="))
+        return constraints
+
+    def _linearise(self, relations: list[tuple[Relation, list[Constraint]]]) -> None:
+        loose = set(self.nonlinear).difference(each for _, constraints in relations for each in constraints)
+        others = [each for each in self.nonlinear if each in loose]
+        while self.nonlinear and self.region(unknowns_of(self.nonlinear)).allows():
+            terms = [side for relation, _ in relations for side in (relation.left, relation.right)]
+            if not self._learn(terms, unknowns_of(self.nonlinear)):
+                return
+            relations = [(relation, self.translation.relation(relation, self.known)) for relation, _ in relations]
+            others = [Constraint(polynomial.replace(self.known), relation) for polynomial, relation in others]
+            current = _undecided([*others, *(each for _, constraints in relations for each in constraints)])
+            self.nonlinear = [each for each in current if not each.polynomial.is_linear]
+            if gained := [each for each in current if each.polynomial.is_linear and each not in self.linear]:
+                self.linear += gained
+                self._regions, self._settled = {}, set()
+                self.__dict__.pop("_base", None)
+
+    def _learn(self, terms: Iterable[Term], unknowns: Sequence[Atom]) -> bool:
+        """Adds to `known` each of these unknowns, and each conditional in the terms, that the linear facts fix."""
+        conditionals = [each for term in terms for each in measures(term) if each.conditional]
+        before = len(self.known)
+        for each in [*unknowns, *conditionals]:
+            if each in self._settled or each in self.known:
+                continue
+            self._settled.add(each)
+            ratio = self.translation.ratio(each, {}, []) if isinstance(each, Measure) and each.conditional else Ratio(Polynomial.atom(each))
+            if ratio.is_linear and ratio.unknowns and self._tied(ratio.unknowns) <= self.shared:
+                constrained = isinstance(ratio.unknowns[0], Prob) or any(map(self._base.has, ratio.unknowns))
+                if constrained and (value := self.region(ratio.unknowns).fixed(ratio)) is not None:
+                    self.known[each] = value
+        return len(self.known) > before
+
+    def _with_limits(self, constraints: list[Constraint], unknowns: Iterable[Atom]) -> tuple[list[Constraint], list[Atom]]:
+        """An unknown entry of a table brings with it the rest of its row."""
+        unknowns = unknowns_of(constraints, unknowns)
+        rows = [limit for each in self.factoring.structures for unknown in unknowns if (limit := each.limits.get(unknown))]
+        rows = list(dict.fromkeys(rows))
+        return [*constraints, *rows], unknowns_of(rows, unknowns)
+
+    def worlds(self, unknowns: Iterable[Atom]) -> Worlds:
+        scopes = dict.fromkeys(unknown.variables for unknown in unknowns if isinstance(unknown, Prob))
+        return Worlds(scopes, self.translation.variables, self.factoring.certainties)
+
+    def _build(self, extra: Iterable[Constraint], unknowns: Iterable[Atom]) -> LinearRegion:
+        constraints, unknowns = self._with_limits([*self.linear, *extra], unknowns)
+        return LinearRegion(self.worlds(unknowns), [each for each in constraints if each.polynomial.is_linear], unknowns)
+
+    @cached_property
+    def _base(self) -> LinearRegion:
+        return self._build([], unknowns_of(self.nonlinear))
+
+    def region(self, unknowns: Iterable[Atom] = (), extra: Sequence[Constraint] = ()) -> LinearRegion:
+        """The solutions of the linear facts, and of the `extra` ones, in a program that has these unknowns."""
+        unknowns = list(unknowns)
+        if extra:
+            return self._build(extra, unknowns)
+        missing = [unknown for unknown in unknowns if not self._base.has(unknown)]
+        if not missing:
+            return self._base
+        for region in reversed(self._regions.values()):
+            if all(map(region.has, unknowns)):
+                return region
+        if len(self._regions) > 8:
+            del self._regions[next(iter(self._regions))]
+        region = self._regions[frozenset(missing)] = self._build([], unknowns)
+        return region
+
+    def relevant(self, needs: Sequence[Constraint], unknowns: Sequence[Atom]) -> tuple[list[Constraint], list[Atom]]:
+        """The constraints that reach these unknowns. The others hold anyway, if the facts are consistent."""
+
+        def keys(atoms: Iterable[Atom]) -> set[object]:
+            return {Prob if isinstance(atom, Prob) else atom for atom in atoms}
+
+        waiting, _ = self._with_limits([*self.linear, *self.nonlinear], unknowns_of(needs, unknowns))
+        reached, chosen = keys(unknowns_of(needs, unknowns)), list(needs)
+        while near := [each for each in waiting if not reached.isdisjoint(keys(each.polynomial.unknowns))]:
+            chosen += near
+            reached |= keys(unknowns_of(near))
+            taken = set(near)
+            waiting = [each for each in waiting if each not in taken]
+        return chosen, unknowns_of(chosen, unknowns)
+
+    def polynomial_region(self, needs: Sequence[Constraint], unknowns: Sequence[Atom] = ()) -> NonlinearRegion:
+        from probcalc.solve.nonlinear import NonlinearRegion
+
+        constraints, unknowns = self.relevant(needs, unknowns)
+        return NonlinearRegion(self.worlds(unknowns), constraints, unknowns)
+
+    def is_linear_for(self, needs: Sequence[Constraint], unknowns: Sequence[Atom] = ()) -> bool:
+        if not self.nonlinear and not any(each.limits for each in self.factoring.structures):
+            return all(each.polynomial.is_linear for each in needs)
+        return all(each.polynomial.is_linear for each in self.relevant(needs, unknowns)[0])
+
+    @cached_property
+    def consistent(self) -> bool:
+        """False only when the facts are proved to clash."""
+        if not self._base.allows() or _IMPOSSIBLE in self.nonlinear:
+            return False
+        return not self.nonlinear or self.polynomial_region(self.nonlinear).allows(timelimit.remaining() * 0.9)
+
+    def _widened(self, unknowns: Iterable[Atom]) -> System:
+        shared = self.shared | self._tied(unknowns)
+        if shared == self.shared:
+            return self
+        if shared not in self._wider:
+            self._wider[shared] = System(self.translation, shared)
+        return self._wider[shared]
+
+    def pose(self, term: Term, extra: Sequence[Relation] = ()) -> Posed:
+        """The term, and in `needs` the extra relations too, as linear as the known values can make them."""
+        system = self
+        while True:
+            needs = [each for relation in extra for each in system.translation.relation(relation, system.known)]
+            ratio = system.translation.ratio(term, system.known, needs)
+            posed = Posed(system, ratio, _undecided(needs))
+            if (wider := system._widened(posed.unknowns)) is not system:
+                system = wider
+            elif ratio.is_linear and all(each.polynomial.is_linear for each in posed.needs):
+                return posed
+            elif not system._learn([term, *(side for each in extra for side in (each.left, each.right))], posed.unknowns):
+                return posed
+
+    def point(self, needs: Sequence[Constraint], unknowns: Sequence[Atom] | None = None) -> Point | None:
+        """Values for the unknowns in one solution that also meets the needs; None if there is no such solution."""
+        if _IMPOSSIBLE in needs:
+            return None
+        wanted = unknowns_of(needs, unknowns or ())
+        if not wanted:
+            return {}
+        linear = [each for each in needs if each.polynomial.is_linear]
+        strict = [each for each in linear if each.sign in (HAPPENS, "!=")]
+        region = self.region(wanted, [each for each in linear if each.sign in ("=", ">=")])
+        if not region.allows(strict):
+            return None
+        if self.is_linear_for(needs, wanted):
+            return region.point(unknowns, strict) if unknowns else {}
+        polynomial = self.polynomial_region(needs, wanted)
+        point = polynomial.point(unknowns) if unknowns else {} if polynomial.allows() else None
+        # A need that only keeps a denominator from zero is not put in doubt by bracketing a constant.
+        in_doubt = any(each.sign in ("=", ">=") for each in needs) or unknowns
+        if point is not None and polynomial.relaxed and in_doubt:
+            raise GaveUpError("this turns on a function such as exp or log of an unknown, which cannot be settled exactly")
+        return point
+
+    @cached_property
+    def coefficients(self) -> list[Atom]:
+        """The symbols and the irrational constants."""
+        atoms = (atom for each in (*self.linear, *self.nonlinear) for atom in each.polynomial.atoms)
+        return list(dict.fromkeys(atom for atom in atoms if isinstance(atom, Symbol | Opaque)))

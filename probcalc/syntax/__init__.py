@@ -1,0 +1,1 @@
+"""Text to statements with source spans. Other spellings end here."""
