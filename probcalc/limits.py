@@ -13,6 +13,7 @@ ENTANGLED_EVENTS = 18
 WORLDS = 2**ENTANGLED_EVENTS
 TABLE_ENTRIES = 2_000_000
 POLYNOMIAL_TERMS = 200_000
+PICTURE_CELLS = 1_000
 SECONDS = 10.0
 
 # Python frames: the deepest walk over an expression takes about a dozen for each level of nesting.

@@ -1,0 +1,1 @@
+"""Files, in and out: text, BIF networks and tables of data."""

@@ -48,6 +48,18 @@ def is_bare_question(node: Node) -> bool:
     return len(items) == 1 and items[0].kind not in ("comparison", "implication", "membership")
 
 
+def asks_value(node: Node) -> bool:
+    return node.kind == "ask_whether" and is_bare_question(node.nodes[0])
+
+
+def chain_of(claim: Node) -> list[Node]:
+    """The sides of `a = b = c`; none for any other claim."""
+    items = claim.nodes[0].nodes if claim.kind == "plain" else []
+    if len(items) == 1 and items[0].kind == "comparison" and set(items[0].signs) <= {"=", "≈"}:
+        return [] if is_list(items[0].nodes[-1]) else items[0].nodes
+    return []
+
+
 def _require_distinct(items: list[Event] | list[Expr], node: Node, keyword: str) -> None:
     if len(items) < 2:
         raise node.error(f"{keyword} needs at least two items, as in: {keyword} A, B")
@@ -74,6 +86,14 @@ def _finite_subject(scope: Scope, node: Node) -> Expr:
         comparisons.require_known_values(scope, subject, node)
         if not is_plain(subject, scope.problem.variables):
             raise node.error("this needs a quantity with a finite list of plain values; use a variable or an event")
+    return subject
+
+
+def listable(scope: Scope, node: Node) -> Expr:
+    """A subject whose values can be listed."""
+    subject = _finite_subject(scope, node)
+    if isinstance(subject, Random) and scope.problem.variables[subject.variable].is_declared:
+        comparisons.require_finite(scope, subject.variable, node)
     return subject
 
 
@@ -214,10 +234,8 @@ def _spread(scope: Scope, nodes: list[Node], best: bool) -> HowSpread:
     also: list[Event] = []
     items = events.listed(nodes[0])
     for item in items:
-        subject = _finite_subject(scope, item)
+        subject = listable(scope, item)
         whole = isinstance(subject, Term) or (item.kind == "name" and scope.knows(item.text)) or (best and len(items) == 1)
-        if isinstance(subject, Random) and scope.problem.variables[subject.variable].kind not in ("open", "line"):
-            comparisons.require_finite(scope, subject.variable, item)
         if whole:
             subjects.append(subject)
         elif isinstance(subject, Event):

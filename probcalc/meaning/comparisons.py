@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from probcalc.errors import InputError
 from probcalc.meaning import events, terms
-from probcalc.meaning.scope import Scope, located, match_value, no_such_value, truth_value, word_value
+from probcalc.meaning.scope import Scope, located, match_value, no_such_value, truth_value
 from probcalc.model.distributions import value_range
 from probcalc.model.expressions import (
     Choice,
@@ -24,6 +24,7 @@ from probcalc.model.expressions import (
 )
 from probcalc.model.outcomes import is_plain, possible_values, threshold
 from probcalc.model.variables import TRUTH_WORDS, Value, Variable, plain_number, value_word, variable_with
+from probcalc.model.variables import word_value
 from probcalc.syntax.tree import Node
 
 

@@ -12,6 +12,29 @@ from probcalc.model.variables import Value, Variable, value_word, variable_with
 from probcalc.syntax.tree import Node, Token
 
 
+def define(scope: Scope, tree: Node) -> None:
+    """Any statement that adds to the problem without reading a file."""
+    match tree.kind:
+        case "sentence":
+            if extra := [*tree.tokens, *tree.find("assumption")]:
+                raise extra[0].error('a label, points and "assuming" belong to a question; end the question with "?"')
+            state(scope, tree.nodes[0])
+        case "draw":
+            from probcalc.meaning.experiments import draw
+
+            draw(scope, tree)
+        case "joint_table" | "conditional_table":
+            from probcalc.meaning.tables import table
+
+            table(scope, tree)
+        case "network":
+            from probcalc.meaning.networks import network
+
+            network(scope, tree)
+        case _:
+            {"let": let, "population": population, "tolerance": tolerance}[tree.kind](scope, tree)
+
+
 def state(scope: Scope, node: Node) -> None:
     """Add a claim, an experiment, a declaration or a description."""
     last = node.nodes[0].nodes[-1] if node.kind == "plain" else node
@@ -84,6 +107,17 @@ def declare(scope: Scope, variable: Variable, span: Span) -> Variable:
         if known.kind == "line" and not variable.is_numeric:
             raise InputError(f"an earlier line compared {known.name} with a number; list numbers here", span)
     return scope.declare(variable, span)
+
+
+def declare_all(scope: Scope, variables: Iterable[Variable], span: Span) -> None:
+    """In one step, as a file may hold thousands."""
+    fresh = {}
+    for variable in variables:
+        if scope.knows(variable.name):
+            declare(scope, variable, span)
+        else:
+            fresh[variable.name] = variable
+    scope.problem = scope.problem._replace(variables={**scope.problem.variables, **fresh})
 
 
 def let(scope: Scope, node: Node) -> None:

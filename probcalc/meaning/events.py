@@ -4,10 +4,11 @@ from itertools import pairwise
 
 from probcalc.errors import InputError
 from probcalc.meaning import comparisons, terms
-from probcalc.meaning.scope import Scope, word_value
+from probcalc.meaning.scope import Scope
 from probcalc.model.expressions import FALSE, TRUE, Count, Event, Expr, Is, Random, Term, all_of, any_of, negation
 from probcalc.model.notation import plain, series
 from probcalc.model.variables import Value, event_variable, plain_number
+from probcalc.model.variables import word_value
 from probcalc.syntax.tree import Node
 
 _NUMBER_WORDS = {word: number for number, word in enumerate("zero one two three four five six seven eight nine".split())}

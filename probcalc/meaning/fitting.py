@@ -12,7 +12,7 @@ from probcalc.model.data import Dataset
 from probcalc.model.expressions import Event, Is, Number
 from probcalc.model.facts import Claim, Experiment, Fact, Frequencies, Network, Table
 from probcalc.model.notation import plain, series
-from probcalc.model.problem import NaiveBayes
+from probcalc.model.problem import NaiveBayes, Problem
 from probcalc.model.variables import Value, Variable, event_variable
 from probcalc.syntax.mends import nearest
 from probcalc.syntax.spellings import column_name
@@ -29,6 +29,17 @@ def use_data(scope: Scope, data: Dataset, node: Node) -> None:
         scope.declare(column.variable, node.span)
     scope.problem = scope.problem._replace(data=data, population=Number(data.size))
     _stand_for_data(scope, [Frequencies(data)])
+
+
+def with_frequencies(problem: Problem, data: Dataset) -> Problem:
+    """The same problem over other rows, or with another column."""
+    return _with_model(problem._replace(data=data, population=Number(data.size)), Frequencies(data))
+
+
+def _with_model(problem: Problem, claim: Claim) -> Problem:
+    first, *others = problem.fitted
+    fact = Fact(claim, first.line, first.text, first.style)
+    return problem._replace(facts=tuple(fact if each is first else each for each in problem.facts), fitted=(fact, *others))
 
 
 def _stand_for_data(scope: Scope, claims: list[Claim]) -> None:
@@ -138,8 +149,7 @@ def contains(scope: Scope, text: Node, word: Node) -> Event:
     if not word.text.strip():
         raise word.error('put a word between the quotes, as in "offer"')
     name = f'{column} contains "{word.text.strip().casefold()}"'
-    model, (first, *others) = problem.naive_bayes, problem.fitted
-    claim = first.claim
+    model, claim = problem.naive_bayes, problem.fitted[0].claim
     if name not in problem.data.columns:
         variable = scope.declare(event_variable(name), word.span)
         scope.new.pop(name, None)
@@ -153,7 +163,5 @@ def contains(scope: Scope, text: Node, word: Node) -> Event:
         claim = Network(claim.parents | {name: (model.target,)}, claim.tables | {name: table})
     else:
         raise InputError(f"the fitted model knows no words of {column}; fit it again and add: with words {column}", text.span)
-    fact = Fact(claim, first.line, first.text, first.style)
-    facts = tuple(fact if each is first else each for each in problem.facts)
-    scope.problem = scope.problem._replace(facts=facts, fitted=(fact, *others))
+    scope.problem = _with_model(scope.problem, claim)
     return Is(name, True)

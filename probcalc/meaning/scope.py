@@ -4,11 +4,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from probcalc.errors import InputError, Span
-from probcalc.model.arithmetic import read_number
 from probcalc.model.expressions import Event, Expr, Symbol
 from probcalc.model.notation import plain, series
 from probcalc.model.problem import Problem
-from probcalc.model.variables import TRUTH_WORDS, Value, Variable, plain_number, value_word
+from probcalc.model.variables import TRUTH_WORDS, Value, Variable, value_word, word_value
 from probcalc.syntax.mends import nearest
 from probcalc.syntax.script import Statement
 from probcalc.syntax.tree import Node
@@ -26,9 +25,10 @@ class Scope:
         self.new: dict[str, Span] = {}
         self._never_happens = never_happens
 
-    def typed(self, node: Node) -> str:
-        text = " ".join(self.statement.typed(node.span).split())
-        return text if len(text) <= 60 else text[:57] + "..."
+    def typed(self, node: Node, most: int = 60) -> str:
+        lines = self.statement.typed(node.span).split("\n")
+        text = " ".join(" ".join([*(line.partition("#")[0] for line in lines[:-1]), lines[-1]]).split())
+        return text if len(text) <= most else text[: most - 3] + "..."
 
     def never_happens(self, event: Event) -> bool:
         return self._never_happens(self.problem, event)
@@ -94,16 +94,6 @@ def located(node: Node) -> Iterator[None]:
     except InputError as error:
         error.span = error.span or node.span
         raise
-
-
-def word_value(text: str) -> Value:
-    """`"2"` equals its bare form."""
-    digits = text.removeprefix("-")
-    if digits.isascii() and digits.replace(".", "", 1).isdigit() and len(digits) < 100:
-        leading_zero = len(digits) > 1 and digits[0] == "0" and digits[1] != "."  # 007 is a label
-        if not leading_zero:
-            return plain_number(read_number(text))
-    return text
 
 
 def match_value(value: Value, values: tuple[Value, ...]) -> Value | None:

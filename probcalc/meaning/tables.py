@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from probcalc.errors import InputError
 from probcalc.meaning import claims, comparisons, definitions, events, terms
-from probcalc.meaning.scope import Scope, is_number, match_value, no_such_value, truth_value, word_value
+from probcalc.meaning.scope import Scope, is_number, match_value, no_such_value, truth_value
 from probcalc.model.expressions import TRUE, Event, Number, Prob, Symbol, Term, add, all_of
 from probcalc.model.facts import Relation
 from probcalc.model.variables import Value, Variable, event_variable, value_word, variable_with
@@ -12,6 +12,7 @@ from probcalc.syntax.cells import Cell, split_rows
 from probcalc.syntax.context import resolve
 from probcalc.syntax.parser import parse
 from probcalc.syntax.tokens import tokenize
+from probcalc.model.variables import word_value
 from probcalc.syntax.tree import Node
 
 _TOTALS = ("total", "totals")

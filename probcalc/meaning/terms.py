@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Literal
 
 from probcalc.meaning import comparisons, events
-from probcalc.meaning.scope import Scope, located, word_value
+from probcalc.meaning.scope import Scope, located
 from probcalc.model.arithmetic import FUNCTIONS, read_number
 from probcalc.model.expressions import (
     ONE,
@@ -31,10 +31,12 @@ from probcalc.model.expressions import (
     substitute,
     subtract,
     value_term,
+    variance_of,
 )
 from probcalc.model.variables import DECK, Variable
 from probcalc.syntax.mends import nearest
 from probcalc.syntax.spellings import PROBABILITY
+from probcalc.model.variables import word_value
 from probcalc.syntax.tree import Node
 
 Place = Literal["fact", "random", "compared"]
@@ -282,8 +284,7 @@ def head_count(scope: Scope, event: Event, node: Node) -> Term:
 
 
 def _moment(name: str | None, subject: Term, given: Event) -> Term:
-    mean = Expect(subject, given)
     if name is None:
-        return mean
-    variance = Shorthand("Var", subject, given, subtract(Expect(power(subject, 2), given), power(mean, 2)))
+        return Expect(subject, given)
+    variance = variance_of(subject, given)
     return variance if name == "Var" else Shorthand("SD", subject, given, Operation("sqrt", variance))

@@ -8,12 +8,13 @@ import sympy
 
 from probcalc.errors import GaveUpError
 from probcalc.model.expressions import ONE, Number, Operation, Symbol, Term, add, divide, minus, multiply
-from probcalc.model.numbers import Exact
+from probcalc.model.numbers import Exact, terminating
 
 _FUNCTIONS = {"sqrt": sympy.sqrt, "exp": sympy.exp, "log": sympy.log, "erf": sympy.erf, "factorial": sympy.factorial}
 _FUNCTIONS |= {"choose": sympy.binomial, "mod": sympy.Mod, "^": sympy.Pow, "+": sympy.Add, "*": sympy.Mul}
 _NAMES = {function: name for name, function in _FUNCTIONS.items()} | {sympy.erfc: "erfc"}
 _TIDY_OPERATIONS = 400
+_AS_WORKED = 0.72
 
 
 def symbol(name: str) -> Any:
@@ -102,16 +103,18 @@ def _in_radicals(root: Any) -> Any:
 
 
 def tidy(value: Exact, *equal_forms: Exact) -> Exact:
-    """The form that is shortest to read. Earlier forms win ties."""
+    """The form that is shortest to read. A form in which the working left it wins unless it is much longer."""
     if isinstance(value, Fraction):
         return value
-    forms = [*map(lift, equal_forms), value]
+    forms = [value]
     if sympy.count_ops(value) < _TIDY_OPERATIONS:
         if value.free_symbols:
             forms += [sympy.factor(value), _collected(sympy.cancel(value))]
         else:
             forms += _constant_forms(value)
-    return lower(min(map(_signs_as_printed, forms), key=_length))
+    weights = [_AS_WORKED] * len(equal_forms) + [1] * len(forms)
+    printed = [_signs_as_printed(lift(form)) for form in (*equal_forms, *forms)]
+    return lower(min(zip(printed, weights, strict=True), key=lambda pair: _length(pair[0]) * pair[1])[0])
 
 
 def _constant_forms(value: Any) -> list[Any]:
@@ -153,7 +156,8 @@ def _length(value: Any) -> int:
     return len(repr(to_term(value)).replace(" ", ""))
 
 
-def to_term(value: Any) -> Term:
+def to_term(value: Any, decimal: bool = False) -> Term:
+    """With `decimal`, a coefficient that terminates stays in one piece: 0.28p rather than 7p/25."""
     if value.is_Rational:
         return Number(lower(value))
     if value.is_Symbol:
@@ -168,9 +172,9 @@ def to_term(value: Any) -> Term:
         constant = next((term for term in terms if term.is_Rational and term > 0), None)
         if constant is not None and (len(terms) == 2 or not value.free_symbols):
             first = constant
-        return add(map(to_term, [first, *(term for term in terms if term is not first)]))
+        return add(to_term(term, decimal) for term in [first, *(term for term in terms if term is not first)])
     if value.is_Mul or (value.is_Pow and value.exp.is_Rational and value.exp < 0):
-        return _product(value)
+        return _product(value, decimal and bool(value.free_symbols))
     if value.is_Pow and value.exp == sympy.S.Half:
         return Operation("sqrt", to_term(value.base))
     if isinstance(value, sympy.CRootOf):
@@ -180,16 +184,16 @@ def to_term(value: Any) -> Term:
     return Operation(_NAMES[value.func], *map(to_term, value.args))
 
 
-def _product(value: Any) -> Term:
+def _product(value: Any, decimal: bool) -> Term:
     coefficient, rest = value.as_coeff_Mul()
-    top = [Number(abs(int(coefficient.p)))] if abs(coefficient.p) != 1 else []
-    bottom = [Number(int(coefficient.q))] if coefficient.q != 1 else []
-    above: list[Term] = [*top]
-    below: list[Term] = [*bottom]
+    size = abs(lower(coefficient))
+    top, bottom = (size, 1) if decimal and terminating(size) else (size.numerator, size.denominator)
+    above: list[Term] = [Number(top)] if top != 1 else []
+    below: list[Term] = [Number(bottom)] if bottom != 1 else []
     for factor in rest.as_ordered_factors():
         if factor.is_Pow and factor.exp.is_Rational and factor.exp < 0:
-            below.append(to_term(factor.base**-factor.exp))
+            below.append(to_term(factor.base**-factor.exp, decimal))
         else:
-            above.append(to_term(factor))
+            above.append(to_term(factor, decimal))
     term = divide(multiply(above), multiply(below)) if below else multiply(above)
     return minus(term) if coefficient < 0 else term

@@ -18,12 +18,12 @@ def evaluate(term: Term) -> Exact:
     return algebra.operate(term.operator, [evaluate(argument) for argument in term.arguments])
 
 
-def as_term(value: Exact) -> Term:
+def as_term(value: Exact, decimal: bool = False) -> Term:
     if isinstance(value, Fraction):
         return Number(value)
     from probcalc.model import algebra
 
-    return algebra.to_term(value)
+    return algebra.to_term(value, decimal)
 
 
 def tidy(value: Exact, *equal_forms: Exact) -> Exact:

@@ -417,6 +417,10 @@ def power(base: Term, exponent: Term | int) -> Term:
     return Operation("^", base, Number(exponent) if isinstance(exponent, int) else exponent)
 
 
+def variance_of(subject: Term, given: Event) -> Shorthand:
+    return Shorthand("Var", subject, given, subtract(Expect(power(subject, 2), given), power(Expect(subject, given), 2)))
+
+
 def value_term(value: Value) -> Term:
     return Label(value) if isinstance(value, str) else Number(value)
 
@@ -438,6 +442,15 @@ def measures(term: Term) -> Iterator[Measure]:
         for part in term.parts:
             if isinstance(part, Term):
                 yield from measures(part)
+
+
+def quantities(term: Term) -> Iterator[Term]:
+    """Like `measures`, but leaves `N( )`, `odds( )`, `Var[ ]` and `SD[ ]` whole."""
+    if isinstance(term, Measure | Shorthand):
+        yield term
+    elif isinstance(term, Operation) and term.measured:
+        for argument in term.arguments:
+            yield from quantities(argument)
 
 
 def substitute(term: Term, replacement: Callable[[Term], Term | None]) -> Term:

@@ -1,5 +1,6 @@
-"""Writes events, terms and claims. `plain` is for programs; `Notation` is for people. Both read back as probcalc."""
+"""Writes events, terms and claims. `plain` is for programs; `Notation` is for people. Both are in probcalc's own syntax."""
 
+import math
 import re
 from collections.abc import Iterable
 from fractions import Fraction
@@ -23,6 +24,7 @@ class Notation:
     """`decimal` says that the facts were decimals, so values that terminate are too."""
 
     minus = "−"
+    most_terms: float = 12
     signs = {"!=": "≠", "<=": "≤", ">=": "≥"}  # noqa: RUF012
 
     def __init__(self, decimal: bool = False, digits: int = DIGITS) -> None:
@@ -34,7 +36,7 @@ class Notation:
         return self.bracket(text) if binds < level else text
 
     def value(self, value: Exact) -> str:
-        return self(as_term(value))
+        return self(as_term(value, self.decimal))
 
     def answer(self, value: Exact) -> str:
         """What follows a question: `= 9/13 ≈ 0.6923`."""
@@ -216,6 +218,11 @@ class Notation:
 
     def _operation(self, term: ex.Operation) -> Written:
         match term.operator, term.arguments:
+            case "+" | "*", (first, second, third, *others, last) if len(others) + 4 > self.most_terms:
+                head = self(ex.Operation(term.operator, first, second, third))
+                between = " + " if term.operator == "+" else " "
+                tail = self._addend(last) if term.operator == "+" else " " + self(last, POWER)
+                return f"{head}{between}{self.sign('…')}{tail}", SUM if term.operator == "+" else PRODUCT
             case "+", (first, *others):
                 return self(first, SUM) + "".join(map(self._addend, others)), SUM
             case "-", (inner,):
@@ -249,6 +256,7 @@ class _Plain(Notation):
     """ASCII signs, every `*` written, and nothing rounded."""
 
     minus = "-"
+    most_terms = math.inf
     signs = {}  # noqa: RUF012
 
     def is_too_long(self, term: Term) -> bool:
@@ -272,3 +280,19 @@ def series(items: Iterable[str], last: str = "and", most: int = 8) -> str:
     if len(words) > most:
         return f"{', '.join(words[: most - 2])} {last} {len(words) - most + 2} more"
     return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def range_phrase(lower: tuple[Exact | None, bool], upper: tuple[Exact | None, bool], write: Notation) -> str:
+    """`from 0 to 3/10`, or `above 0 and at most 1`. Each end is a value (None for no limit) and whether it is open."""
+
+    def amount(value: Exact) -> str:
+        short = isinstance(value, Fraction) and value.denominator <= 100
+        exact = write.value(value)
+        return exact if short or "." in exact else f"{exact} ({write.approximation(value)})"
+
+    (low, low_open), (high, high_open) = lower, upper
+    if low is not None and high is not None and not low_open and not high_open:
+        return f"from {amount(low)} to {amount(high)}"
+    ends = [f"{'above' if low_open else 'at least'} {amount(low)}"] if low is not None else []
+    ends += [f"{'below' if high_open else 'at most'} {amount(high)}"] if high is not None else []
+    return " and ".join(ends) or "of any size"

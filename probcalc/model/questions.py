@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from probcalc.model.expressions import Event, Expr, Term
-from probcalc.model.facts import Claim
+from probcalc.model.expressions import Event, Expr, Term, variables_of
+from probcalc.model.facts import Claim, names_in
 
 
 class HowMuch(NamedTuple):
@@ -28,3 +28,14 @@ class Consistent(NamedTuple):
 
 
 Question = HowMuch | HowSpread | Whether | Consistent
+
+
+def names_asked(question: Question) -> tuple[str, ...]:
+    match question:
+        case HowMuch(term):
+            return *term.variables, *term.symbols
+        case HowSpread(subjects, also, given):
+            return variables_of([*subjects, also, given])
+        case Whether(claims):
+            return tuple(name for claim in claims for name in names_in(claim))
+    return ()

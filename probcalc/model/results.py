@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from probcalc.model.expressions import Term
 from probcalc.model.facts import Fact
 from probcalc.model.numbers import Exact
+from probcalc.model.pictures import Picture
 
 Grid = tuple[tuple[str | Term, ...], ...]
 """A small table; its first row is the header."""
@@ -17,7 +18,7 @@ class Step(NamedTuple):
     """One line of working: `left = right = links… = value`.
 
     `right` is None if the work is too long to print and `summary` sums it up, or if `left` is simply given.
-    `value` is None if the step only states an equation.
+    `value` is None if the step only states an equation. `before` and `after` are lines of prose around it.
     """
 
     rule: str
@@ -26,7 +27,8 @@ class Step(NamedTuple):
     value: Exact | None
     links: tuple[Term, ...] = ()
     summary: str | None = None
-    notes: tuple[str, ...] = ()
+    before: tuple[str, ...] = ()
+    after: tuple[str, ...] = ()
     grid: Grid = ()
 
 
@@ -128,9 +130,8 @@ class Check(NamedTuple):
     mistake: str | None
     message: str
     hint: str
-    final: str = ""
+    final: str
     """The verdict on the last value alone, whatever the working."""
-    steps: Steps = ()
 
     @property
     def passes(self) -> bool:
@@ -142,11 +143,14 @@ PASSING = ("correct", "rounded")
 
 class Figure(NamedTuple):
     title: str
-    picture: Any
+    picture: Picture
 
 
 class Error(NamedTuple):
+    """The place may be on a later line than the one on which the statement starts."""
+
     message: str
+    line: int
     column: int
     width: int
     source: str

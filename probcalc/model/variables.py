@@ -93,6 +93,16 @@ class Variable:
         return value_word(value)
 
 
+def word_value(text: str) -> Value:
+    """`"2"` equals its bare form."""
+    digits = text.removeprefix("-")
+    if digits.isascii() and digits.replace(".", "", 1).isdigit() and len(digits) < 100:
+        leading_zero = len(digits) > 1 and digits[0] == "0" and digits[1] != "."  # 007 is a label
+        if not leading_zero:
+            return plain_number(Fraction(text))
+    return text
+
+
 def value_word(value: Value) -> str:
     if isinstance(value, Fraction):
         return terminating(value) or str(value)

@@ -1,0 +1,1 @@
+"""Results to text, JSON, Markdown, LaTeX, HTML and pictures. No mathematics happens here."""

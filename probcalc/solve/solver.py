@@ -43,6 +43,11 @@ class Solver:
         """A solver for just these facts."""
         return Solver(self.problem._replace(facts=tuple(facts)), self._systems)
 
+    def forget(self) -> None:
+        """After an interruption, which may have left a tableau half changed."""
+        self._systems.clear()
+        self._by_groups.clear()
+
     @cached_property
     def _groups(self) -> dict[str, list[int]]:
         """For each name, the indices of the facts that are connected to it."""
@@ -137,6 +142,11 @@ class Solver:
             self._values[term] = found.value if isinstance(found, Formula) else None if isinstance(found, Several) else found
         return self._values[term]
 
+    def plain_value(self, term: Term) -> Exact | None:
+        """Its value, if it is defined and the linear facts settle it."""
+        posed = self.pose(term)
+        return answers.plainly_fixed(posed) if answers.is_defined(posed) else None
+
     def equals(self, term: Term, value: Exact) -> bool:
         """Whether the term is defined, and has this value in every distribution where it is."""
         posed = self.pose(term)
@@ -171,8 +181,7 @@ class Solver:
             return None
         values = {}
         for piece in pieces:
-            posed = self.pose(piece)
-            value = answers.plainly_fixed(posed) if answers.is_defined(posed) else None
+            value = self.plain_value(piece)
             if not isinstance(value, Fraction):
                 return None
             values[piece] = as_term(value)

@@ -8,6 +8,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Collection, Mapping, Sequence
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from probcalc.errors import GaveUpError, InputError
@@ -58,12 +59,14 @@ class Structure:
     def covers(self, names: Collection[str]) -> bool:
         return all(name in self.parents or name in self.roots for name in names)
 
+    @cached_property
+    def graph(self) -> dict[str, tuple[str, ...]]:
+        """The parents, with a hidden cause for what may be related: the roots, and the draws from one urn."""
+        urns = {name: (*self.parents[name], f"({own[0].batch[0]}'s urn)") for name, own in self.cases.items() if own[0].batch}
+        return self.parents | dict.fromkeys(self.roots, (_COMMON_CAUSE,)) | urns
+
     def separates(self, one: Collection[str], other: Collection[str], observed: Collection[str]) -> bool:
-        parents = self.parents | dict.fromkeys(self.roots, (_COMMON_CAUSE,)) if self.roots else self.parents
-        for name, cases in self.cases.items():
-            if cases[0].batch:
-                parents = parents | {name: (*parents[name], f"({cases[0].batch[0]}'s urn)")}
-        return open_path(parents, one, other, observed) is None
+        return open_path(self.graph, one, other, observed) is None
 
     def masses(self, subjects: tuple[Expr, ...], event: Event, weighting: Weighting | None = None, trace: Trace | None = None) -> Masses:
         """The probability of `event` together with each combination of values of the subjects."""

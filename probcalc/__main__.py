@@ -1,0 +1,3 @@
+from probcalc.cli import main
+
+raise SystemExit(main())

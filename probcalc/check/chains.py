@@ -1,0 +1,170 @@
+"""Judges a chain of working, link by link."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from itertools import islice, product
+from typing import NamedTuple
+
+from probcalc.check.mistakes import MISTAKES
+from probcalc.check.rounding import best, nearness, worst
+from probcalc.derive.explain import derive
+from probcalc.derive.verify import always_equal
+from probcalc.model import expressions as ex
+from probcalc.model.exact import as_term, evaluate
+from probcalc.model.expressions import Number, Operation, Prob, Term
+from probcalc.model.facts import Relation
+from probcalc.model.notation import Notation
+from probcalc.model.numbers import Exact, is_formula, rounds_to, typed_precision
+from probcalc.model.results import PASSING, Steps
+from probcalc.solve.region import Several
+from probcalc.solve.solver import Solver
+
+_MOST_READINGS = 256
+
+
+class Judgement(NamedTuple):
+    """`links` has a verdict for each link; `final` is for the last side alone; `mistakes` are those that fit."""
+
+    links: list[str]
+    final: str
+    mistakes: list[str]
+
+    @property
+    def verdict(self) -> str:
+        return worst(*self.links)
+
+    @property
+    def failing(self) -> int | None:
+        return next((number for number, verdict in enumerate(self.links, 1) if verdict not in PASSING), None)
+
+
+class Judge:
+    """Remembers the true values and the model working, so that one judge can mark a whole class."""
+
+    def __init__(self, solver: Solver, tolerance: Fraction | None, write: Notation) -> None:
+        self.solver, self.tolerance, self.write = solver, tolerance, write
+        self._working: dict[Term, Steps] = {}
+        self._quantities: dict[Term, list[Exact]] = {}
+        self._classic: dict[Term, dict[str, Exact]] = {}
+
+    def value(self, term: Term) -> Exact | None:
+        if term.constant is not None:
+            return term.constant
+        if isinstance(term, Operation) and not term.symbols:
+            # The parts recur from student to student; the whole seldom does.
+            parts = {part: self.solver.value(part) for part in ex.measures(term)}
+            if all(isinstance(part, Fraction) for part in parts.values()):
+                with suppress(ZeroDivisionError):
+                    return evaluate(ex.substitute(term, lambda part: as_term(parts[part]) if part in parts else None))  # type: ignore[index]
+        return self.solver.value(term)
+
+    def working(self, term: Term) -> Steps:
+        if term not in self._working:
+            value = self.value(term) if term.measured else None
+            self._working[term] = () if value is None else derive(self.solver, [(term, (value,))], self.write)
+        return self._working[term]
+
+    def quantities(self, term: Term) -> list[Exact]:
+        """The numbers that a solution meets on its way, any of which a student may have rounded."""
+        if term not in self._quantities:
+            sides = [side for step in self.working(term) for side in (step.left, step.right) if side]
+            parts = [part for side in sides for part in subterms(side)]
+            parts += [Prob(ex.negation(part.event), part.given) for part in parts if isinstance(part, Prob)]
+            self._quantities[term] = self._numbers(parts)
+        return self._quantities[term]
+
+    def _numbers(self, terms: Sequence[Term]) -> list[Exact]:
+        values = (self.value(term) for term in dict.fromkeys(terms))
+        return list(dict.fromkeys(value for value in values if value is not None and not is_formula(value)))
+
+    def chain(self, sides: Sequence[Term]) -> Judgement:
+        links, readings = [], [sides[0]]
+        for side in sides[1:]:
+            verdict, readings = self._link(readings, side, sides[0])
+            links.append(verdict)
+        final = links[0] if len(links) == 1 else self._link([sides[0]], sides[-1], sides[0])[0]
+        if worst(*links) in PASSING:
+            # A tolerance at every link must not add up to more than the tolerance.
+            drifted = final not in PASSING and self.tolerance and Judge(self.solver, None, self.write).chain(sides).failing
+            return Judgement([*links[:-1], final], final, []) if drifted else Judgement(links, best(final, "rounded"), [])
+        judgement = Judgement(links, final, [])
+        assert judgement.failing
+        mistakes = self._mistakes(sides[0], sides[-1] if final not in PASSING else sides[judgement.failing])
+        if mistakes:
+            links = ["wrong" if verdict == "close" else verdict for verdict in links]
+        return Judgement(links, "wrong" if mistakes and final == "close" else final, mistakes)
+
+    def _link(self, readings: list[Term], side: Term, question: Term) -> tuple[str, list[Term]]:
+        """The verdict, and the ways to read this side: as typed and, if it rounds, as meant."""
+        claimed = self.value(side)
+        values = [self.value(reading) for reading in readings]
+        if claimed is None or values[0] is None:
+            return self._by_solver(readings[0], side), [side]
+        known = [value for value in values if value is not None]
+        verdicts = [nearness(value, claimed, side, self.tolerance) for value in known]
+        verdict = best(*verdicts)
+        if isinstance(side, Number) and verdict in PASSING:
+            return verdict, [side, *(as_term(value) for value in known if value != claimed)]
+        if verdict != "correct" and (meant := self._unrounded(side, known, readings, question)):
+            return "rounded", [side, meant]
+        if verdict == "wrong" and (is_formula(claimed) or is_formula(known[0])):
+            return self._by_solver(readings[0], side), [side]
+        return verdict, [side, *(reading for reading in readings[1:] if verdict in PASSING)]
+
+    def _by_solver(self, left: Term, right: Term) -> str:
+        if always_equal(self.solver, left, right):
+            return "correct"
+        if self.solver.possible([Relation("=", left, right)]):
+            return "undetermined"
+        found = self.solver.answer(left, bounds=False)
+        if isinstance(found, Several) and right.constant is not None:
+            if any(nearness(value, right.constant, right, self.tolerance) in PASSING for value in found.values):
+                return "undetermined"
+        return "wrong"
+
+    def _unrounded(self, side: Term, targets: list[Exact], before: list[Term], question: Term) -> Term | None:
+        """The side with true values for some of its decimals, if that makes it exactly right."""
+        decimals = [part for part in subterms(side) if isinstance(part, Number) and part.typed and typed_precision(part.typed)]
+        if not decimals or any(map(is_formula, targets)):
+            return None
+        pool = [*self._numbers([part for each in before for part in subterms(each)]), *self.quantities(question)]
+        options = {
+            (each.value, each.typed): [each, *map(as_term, dict.fromkeys(true for true in pool if true != each.value and rounds_to(true, each.value, each.typed) > 1))]
+            for each in decimals
+        }
+        for chosen in islice(product(*options.values()), 1, _MOST_READINGS):
+            meant = _replaced(side, dict(zip(options, chosen, strict=True)))
+            value = meant and self.value(meant)
+            if value is not None and any(nearness(target, value, ex.ZERO, None) == "correct" for target in targets):
+                return meant
+        return None
+
+    def _mistakes(self, asked: Term, answer: Term) -> list[str]:
+        claimed = self.value(answer)
+        if not isinstance(asked, Prob) or claimed is None:
+            return []
+        if asked not in self._classic:
+            formulas = {name: formula for name, mistake in MISTAKES.items() if (formula := mistake.formula(asked))}
+            self._classic[asked] = {name: value for name, formula in formulas.items() if (value := self.value(formula)) is not None}
+        return [name for name, value in self._classic[asked].items() if nearness(value, claimed, answer, self.tolerance) in PASSING]
+
+
+def subterms(term: Term) -> Iterator[Term]:
+    yield term
+    for part in term.arguments if isinstance(term, Operation) else ():
+        yield from subterms(part)
+
+
+def _replaced(term: Term, numbers: dict[tuple[Fraction, str | None], Term]) -> Term | None:
+    def rebuilt(part: Term) -> Term:
+        if isinstance(part, Operation):
+            return Operation(part.operator, *map(rebuilt, part.arguments))
+        return numbers.get((part.value, part.typed), part) if isinstance(part, Number) else part
+
+    try:
+        return rebuilt(term)
+    except ZeroDivisionError:
+        return None

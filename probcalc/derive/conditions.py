@@ -1,0 +1,96 @@
+"""The conditions on the symbols under which a formula holds, with none that the others imply."""
+
+from collections.abc import Iterator
+from itertools import islice, product
+
+import sympy
+
+from probcalc.errors import GaveUpError
+from probcalc.model import algebra
+from probcalc.model import expressions as ex
+from probcalc.model.exact import as_term, evaluate
+from probcalc.model.expressions import OPPOSITE, Is, Prob, Symbol, Term
+from probcalc.model.facts import Experiment, Fact, Relation, write_claim
+from probcalc.model.notation import Notation, plain
+from probcalc.model.numbers import Exact, is_formula
+from probcalc.solve import answers
+from probcalc.solve.answers import Formula
+from probcalc.solve.solver import Solver
+
+_MOST_CELLS = 16
+_MOST_COMPARED = 40
+
+
+def conditions(solver: Solver, term: Term, formula: Formula) -> tuple[str, ...]:
+    symbols = {symbol.name for symbol in formula.value.free_symbols}
+    # Ranges of the givens come first, as a textbook would state them; then whatever else is needed.
+    found = [each for each in dict.fromkeys(_candidates(solver, term, formula)) if symbols & {*each.left.symbols, *each.right.symbols}]
+    found.sort(key=lambda each: (len({*each.left.symbols, *each.right.symbols}), each.sign not in "<>", each.sign == "!="))
+    kept: list[Relation] = []
+    for relation in found:
+        if len(found) > _MOST_COMPARED and relation._replace(sign=relation.sign[0]) in kept:
+            continue
+        if len(found) > _MOST_COMPARED or not _implied(solver, kept, relation):
+            kept.append(relation)
+    return tuple(_joined(kept, plain))
+
+
+def _implied(solver: Solver, kept: list[Relation], relation: Relation) -> bool:
+    try:
+        return not solver.given(map(Fact, kept)).possible([relation._replace(sign=OPPOSITE[relation.sign])])
+    except GaveUpError:
+        return False
+
+
+def _candidates(solver: Solver, term: Term, formula: Formula) -> Iterator[Relation]:
+    names = (*term.variables, *term.symbols)
+    events: dict[ex.Event, str] = {}
+    for relation in solver.system(names).factoring.relations:
+        left, right = relation.left, relation.right
+        if not left.measured and not right.measured:
+            yield relation if relation.sign == "=" else _compared(evaluate(ex.subtract(left, right)), relation.sign)
+        elif isinstance(left, Prob) and relation.sign == "=" and not right.measured and right.symbols:
+            yield from (_compared(evaluate(right), ">="), _compared(1 - evaluate(right), ">="))
+        if not relation.vacuous:
+            events |= {each.given: ">" for each in ex.measures(left) if each.conditional}
+    events |= {each.given: ">" for each in ex.measures(term) if each.conditional}
+    variables = solver.problem.variables
+    stated = [fact for fact in solver.facts_about(names) if not isinstance(fact.claim, Experiment)]
+    mentioned = [name for name in dict.fromkeys(name for fact in stated for name in fact.names) if name in variables]
+    for group in (term.variables, mentioned) if not solver.system(names).factoring.structures else ():
+        cells = list(islice(product(*(variables[name].values for name in group)), _MOST_CELLS + 1))
+        for cell in cells if len(cells) <= _MOST_CELLS else ():
+            events.setdefault(ex.all_of(map(Is, group, cell)), ">=")
+    for event, sign in events.items():
+        found = answers.formula(solver.pose(Prob(event))) if event.variables else None
+        if found and is_formula(found.value):
+            yield _compared(found.value, sign)
+    for identity in formula.identities:
+        yield _compared(sympy.numer(sympy.together(identity)), "=")
+    for pivot in (*formula.pivots, sympy.denom(sympy.together(formula.value))):
+        for factor in sympy.Mul.make_args(sympy.factor(sympy.numer(sympy.together(algebra.lift(pivot))))):
+            if (base := factor.as_base_exp()[0]).free_symbols:
+                yield _compared(base, "!=")
+
+
+def _compared(value: Exact, sign: str) -> Relation:
+    """`value sign 0`, with what is subtracted moved to the other side."""
+    terms = sympy.Add.make_args(algebra.lift(algebra.tidy(value, value)))
+    if all(each.is_polynomial() for each in terms):
+        terms = sympy.Add.make_args(sympy.Add(*terms).as_content_primitive()[1])
+    left = sympy.Add(*(each for each in terms if not each.could_extract_minus_sign()))
+    right = left - sympy.Add(*terms)
+    if not left.free_symbols:
+        left, right, sign = right, left, sign.translate(str.maketrans("<>", "><"))
+    return Relation(sign, as_term(algebra.lower(left)), as_term(algebra.lower(right)))
+
+
+def _joined(relations: list[Relation], write: Notation) -> Iterator[str]:
+    """`p > 0` and `p < 1` as `0 < p < 1`."""
+    uppers = {each.left: each for each in relations if each.sign[0] == "<" and not each.right.symbols}
+    lowers = {each.left: each for each in relations if each.sign[0] == ">" and not each.right.symbols and each.left in uppers}
+    for relation in sorted(relations, key=lambda each: not isinstance(each.left, Symbol)):
+        if lowers.get(relation.left) is relation:
+            yield f"{write(relation.right)} {write.sign(relation.sign.replace('>', '<'))} {write_claim(uppers[relation.left], write)}"
+        elif not (relation.left in lowers and uppers[relation.left] is relation):
+            yield write_claim(relation, write)

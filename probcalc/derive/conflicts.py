@@ -1,0 +1,195 @@
+"""Finds the facts that clash, none of them spare, and says how they clash."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+from itertools import groupby
+from typing import TypeVar
+
+from probcalc.derive.diagrams import Diagram
+from probcalc.errors import GaveUpError
+from probcalc.model import expressions as ex
+from probcalc.model.expressions import Event, Prob, Term
+from probcalc.model.facts import Exclusion, Fact, Implication, Independence, Relation, write_claim
+from probcalc.model.notation import Notation, series
+from probcalc.model.numbers import is_formula
+from probcalc.model.results import Contradiction
+from probcalc.solve.answers import Formula
+from probcalc.solve.region import End, Range, Several
+from probcalc.solve.solver import Solver
+
+Item = TypeVar("Item")
+
+
+def _clash(solver: Solver, facts: Sequence[Fact]) -> bool:
+    try:
+        return not solver.given(facts).consistent()
+    except GaveUpError:
+        return False
+
+
+def first_impossible(solver: Solver) -> Fact:
+    """In a problem whose facts clash, the first that makes them do so."""
+    facts = solver.problem.facts
+    return facts[min(bisect_left(range(len(facts)), True, key=lambda index: _clash(solver, facts[: index + 1])), len(facts) - 1)]
+
+
+def _minimal(items: list[Item], clash: Callable[[list[Item]], bool], kept: list[Item]) -> list[Item]:
+    """Drops halves at a time, so that a few culprits among many facts cost few checks."""
+    if not items or clash(kept):
+        return []
+    if len(items) == 1:
+        return items
+    early, late = items[: len(items) // 2], items[len(items) // 2 :]
+    needed = _minimal(late, clash, kept + early)
+    return _minimal(early, clash, kept + needed) + needed
+
+
+def contradiction(solver: Solver, last: Fact, write: Notation) -> Contradiction:
+    facts = solver.problem.facts
+    order = {fact: index for index, fact in enumerate(facts)}
+    end = order[last] + 1
+    while end < len(facts) and facts[end].line == last.line:
+        end += 1
+    own_line = [fact for fact in facts[:end] if fact.line == last.line]
+    earlier = [fact for fact in solver.given(facts[:end]).facts_about(name for each in own_line for name in each.names or ("",)) if fact.line != last.line]
+
+    def clash(chosen: list[Fact]) -> bool:
+        return _clash(solver, sorted(chosen, key=order.__getitem__))
+
+    # First whole lines, because that is what the user can change; then the facts within them.
+    lines = [list(group) for _, group in groupby(earlier, key=lambda fact: fact.line)]
+    needed = _minimal(lines, lambda chosen: clash([fact for line in chosen for fact in line]), [own_line])
+    culprits = _minimal([fact for line in (*needed, own_line) for fact in line], clash, [])
+    try:
+        sentence = next(_sentences(solver, culprits, write), None)
+    except GaveUpError:
+        sentence = None
+    return Contradiction(tuple(culprits), sentence or "No probabilities fit them all at once.")
+
+
+def _subject(facts: Sequence[Fact], others: Sequence[Fact], singular: str, plural: str) -> str:
+    """`Lines 1 and 3 give`. Facts that share a line with the others are quoted instead."""
+    lines = sorted({fact.line for fact in facts})
+    if set(lines) & {fact.line for fact in others}:
+        names = list(dict.fromkeys(fact.text for fact in facts))
+        if {fact.text for fact in facts} & {fact.text for fact in others}:
+            return f"The other entries {plural}" if len(facts) > len(others) else f"This entry {singular}"
+        return f"{series(names)} {plural if len(names) > 1 else singular}"
+    return f"Lines {series(map(str, lines), most=12)} {plural}" if len(lines) > 1 else f"Line {lines[0]} {singular}"
+
+
+def _lower_first(sentence: str) -> str:
+    return sentence[0].lower() + sentence[1:] if sentence.startswith(("Line", "This ", "The ")) else sentence
+
+
+def _sentences(solver: Solver, facts: list[Fact], write: Notation) -> Iterator[str]:
+    """Explanations, the plainest first."""
+    claims = [(fact, relation) for fact in reversed(facts) for relation in _as_relations(solver, fact)]
+    claims.sort(key=lambda pair: not isinstance(pair[0].claim, Relation))
+    if len(facts) == 1 and claims:
+        yield from _alone(solver, claims[0][1], write)
+    others = {fact: [other for other in facts if other is not fact] for fact in facts}
+    for explain in (_another_value, _part_exceeds_whole, _out_of_range):
+        for fact, relation in claims[:6]:
+            if others[fact] and (found := explain(solver.given(others[fact]), relation, write)):
+                verb, consequence, objection = found
+                lead = _subject(others[fact], [fact], verb + "s", verb)
+                says = f"{_lower_first(_subject([fact], others[fact], 'says', 'say'))} {_stated(fact, relation, write)}"
+                if says.startswith(fact.text):
+                    says = f"the next fact is {_stated(fact, relation, write)}" if fact is facts[-1] else f"another fact is {_stated(fact, relation, write)}"
+                yield f"{lead} {consequence}, but {objection or says}."
+
+
+def _stated(fact: Fact, relation: Relation, write: Notation) -> str:
+    claim = fact.claim
+    return write_claim(claim if isinstance(claim, Exclusion | Implication | Independence) else relation, write)
+
+
+def _as_relations(solver: Solver, fact: Fact) -> list[Relation]:
+    claim = fact.claim
+    if isinstance(claim, Exclusion) and claim.exhaustive:
+        return [Relation("=", ex.add(map(Prob, claim.events)), ex.ONE)]
+    if isinstance(claim, Exclusion) and len(claim.events) == 2:
+        return [Relation("=", Prob(ex.all_of(claim.events)), ex.ZERO)]
+    if isinstance(claim, Implication):
+        return [Relation("=", Prob(ex.all_of([claim.premise, ex.negation(claim.conclusion)])), ex.ZERO)]
+    return [claim] if isinstance(claim, Relation) else []
+
+
+def _alone(solver: Solver, relation: Relation, write: Notation) -> Iterator[str]:
+    left, value = relation.left, relation.right.constant
+    free = solver.given(())
+    if isinstance(left, Prob) and value is not None and not 0 <= value <= 1:
+        percent = f" Did you mean {write(relation.right)}%?" if 1 < value <= 100 and isinstance(relation.right, ex.Number) and "%" not in (relation.right.typed or "") else ""
+        yield f"A probability lies between 0 and 1, so {write(left)} cannot be {write.value(value)}.{percent}"
+    if not left.measured and not left.symbols and not relation.right.symbols and not relation.right.measured:
+        yield f"{write_claim(relation, write)} is false."
+    if found := _another_value(free, relation, write) or _out_of_range(free, relation, write):
+        yield f"The laws of probability {found[0]} {found[1]}, but {found[2] or f'this says {write_claim(relation, write)}'}."
+
+
+Finding = tuple[str, str, str | None]
+"""A verb, what the other facts come to, and the objection, if it is not simply the fact itself."""
+
+
+def _another_value(others: Solver, relation: Relation, write: Notation) -> Finding | None:
+    for each in ex.measures(ex.add([relation.left, relation.right])):
+        if each.conditional and not others.is_defined(each):
+            return "give", f"{write(Prob(each.given))} = 0", f"{write(each)} needs a condition that can happen"
+    if not others.is_defined(ex.add([relation.left, relation.right])):
+        return "leave", f"{write(relation.left)} undefined", None
+    sides = [side for side in (relation.left, relation.right) if side.measured or side.symbols]
+    values = [others.value(side) for side in sides]
+    if not sides or any(value is None or is_formula(value) for value in values):
+        return None
+    return "give", series(f"{write(side)} = {write.value(value)}" for side, value in zip(sides, values, strict=True)), None
+
+
+def _part_exceeds_whole(others: Solver, relation: Relation, write: Notation) -> Finding | None:
+    left, value = relation.left, relation.right.constant
+    if not isinstance(left, Prob) or value is None or relation.sign != "=" or left.conditional:
+        return None
+    diagram = Diagram(others.problem.variables)
+    whole = diagram.of(left.event)
+    for event in _events_near(others):
+        node = diagram.of(event)
+        inside, around = diagram.implies(node, whole), diagram.implies(whole, node)
+        found = others.value(Prob(event)) if inside or around else None
+        if isinstance(found, Fraction) and (found > value if inside else found < value):
+            objection = f"that cannot {'exceed' if inside else 'be less than'} {write(left)} = {write(relation.right)}"
+            return "give", f"{write(Prob(event))} = {write.value(found)}", objection
+    return None
+
+
+def _events_near(solver: Solver) -> list[Event]:
+    events: list[Event] = []
+    for fact in solver.problem.facts[:12]:
+        if isinstance(fact.claim, Relation):
+            for each in ex.measures(fact.claim.left):
+                if isinstance(each, Prob):
+                    events += [ex.all_of([side, each.given]) for side in (each.event, ex.negation(each.event))]
+    return list(dict.fromkeys(events))
+
+
+def _out_of_range(others: Solver, relation: Relation, write: Notation) -> Finding | None:
+    fixed = not relation.right.measured and not relation.right.symbols
+    term: Term = relation.left if fixed else ex.subtract(relation.left, relation.right)
+    found = others.answer(term)
+    if isinstance(found, Several):
+        return "give", f"{write(term)} = {series(map(write.value, found.values), 'or')}", None
+    if not isinstance(found, Range):
+        value = found.value if isinstance(found, Formula) else found
+        return None if found is None else ("give", f"{write(term)} = {write.value(value)}", None)
+    target = relation.right.constant if fixed else Fraction(0)
+    for end, is_upper in ((found.upper, True), (found.lower, False)):
+        if target is not None and _rules_out(end, is_upper, relation.sign, target):
+            words = ("below", "at most") if is_upper else ("above", "at least")
+            return "keep", f"{write(term)} {words[not end.open]} {write.answer(end.value).removeprefix('= ')}", None
+    return None
+
+
+def _rules_out(end: End, is_upper: bool, sign: str, target: Fraction) -> bool:
+    if end.value is None or sign == "!=" or sign[0] == ("<" if is_upper else ">"):
+        return False
+    return bool(end.value < target if is_upper else end.value > target) or (end.value == target and (end.open or sign in "<>"))

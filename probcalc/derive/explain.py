@@ -1,0 +1,160 @@
+"""Chooses the kind of working that fits a question, and has it verified."""
+
+from collections.abc import Callable, Sequence
+
+from probcalc.derive.verify import verified
+from probcalc.derive.working import Working
+from probcalc.model import expressions as ex
+from probcalc.model.exact import tidy
+from probcalc.model.expressions import Density, Expect, Prob, Shorthand, Symbol, Term
+from probcalc.model.notation import Notation
+from probcalc.model.numbers import Exact, same
+from probcalc.model.results import Step, Steps
+from probcalc.solve.solver import Solver
+from probcalc.solve.structure import Sample, Structure
+
+_MOST_SEARCHED_VARIABLES = 40
+_SHORT_ROUTE = 4
+_MOST_UNKNOWNS_IN_TURN = 4
+
+
+def derive(solver: Solver, asked: Sequence[tuple[Term, tuple[Exact, ...]]], write: Notation) -> Steps:
+    """One piece of working for all the questions, each given with the value or values that the solver found."""
+    whole = ex.add(term for term, _ in asked)
+    working = Working(solver, whole, write)
+    for term, values in asked:
+        _by_rules(working, term, values) or _by_equations(working, term, values)
+    if verified(solver, working.steps):
+        return tuple(working.steps)
+    # A rule met a case that it does not cover, such as a condition that never happens. Equations always apply.
+    working = Working(solver, whole, write)
+    for term, values in asked:
+        _by_equations(working, term, values)
+    return tuple(working.steps)
+
+
+def _by_equations(working: Working, term: Term, values: tuple[Exact, ...]) -> bool:
+    from probcalc.derive.equations import simultaneous_equations
+
+    simultaneous_equations(working, term, tuple(map(tidy, values)))
+    return True
+
+
+def _by_rules(working: Working, term: Term, values: tuple[Exact, ...]) -> bool:
+    start, found = len(working.steps), dict(working.values)
+    for _ in range(_MOST_UNKNOWNS_IN_TURN):
+        mark, earlier = len(working.steps), dict(working.values)
+        if len(values) == 1 and _explain(working, term):
+            if not working.steps or working.steps[-1].left != term:
+                _restate(working, term)
+            if same(working.steps[-1].value, values[0]):
+                return True
+        _rewind(working, mark, earlier)
+        from probcalc.derive.unknown import solve_for_unknown
+
+        if not solve_for_unknown(working, term):
+            break
+        last = working.steps[-1]
+        if last.left == term and (last.value is None or same(last.value, values[0])):
+            return True
+    _rewind(working, start, found)
+    return False
+
+
+def _rewind(working: Working, mark: int, values: dict[Term, Term]) -> None:
+    if len(working.steps) > mark:
+        del working.steps[mark:]
+        working.values = values
+        working.__dict__.pop("known", None)
+        for step in working.steps:
+            if isinstance(step.left, Prob) and step.value is not None:
+                working.remember(step.left)
+
+
+def _restate(working: Working, term: Term) -> None:
+    if not any(step.left == term and step.value is not None for step in working.steps):
+        working.add("given", term, working.values.get(term, term))
+    elif term == working.question:
+        working.steps = working.steps[: max(index for index, step in enumerate(working.steps) if step.left == term) + 1]
+    else:
+        working.steps.append(Step("given", term, working.values[term], next(each.value for each in reversed(working.steps) if each.left == term)))
+
+
+def _explain(working: Working, term: Term) -> bool:
+    """Add steps that find the term's value, unless it is known already."""
+    if working.has(term):
+        return True
+    if isinstance(term, Prob):
+        return _probability(working, term)
+    if isinstance(term, Symbol):
+        return False
+    if isinstance(term, Density):
+        from probcalc.derive import models
+
+        structure = working.known.factoring.home(term.variables)
+        return models.density(working, term) or bool(structure and not term.conditional and models.joint(working, structure, term, True))
+    if isinstance(term, Expect) or (isinstance(term, Shorthand) and term.name == "Var"):
+        from probcalc.derive import expectation
+
+        if isinstance(term, Expect):
+            return expectation.expectation(working, term, lambda part: _explain(working, part))
+        if expectation.variance(working, term, lambda part: _explain(working, part)):
+            return True
+    right = term.meaning if isinstance(term, Shorthand) else term
+    if not all(_explain(working, part) for part in ex.quantities(right)):
+        return False
+    if not working.has(term):
+        rule = {"N": "count", "odds": "odds", "Var": "variance", "SD": "deviation"}[term.name] if isinstance(term, Shorthand) else "substitute"
+        working.add(rule if right.measured else "arithmetic", term, right)
+    return True
+
+
+def _probability(working: Working, term: Prob) -> bool:
+    structure = working.solver.system(term.variables).factoring.home(term.variables)
+    if structure is None:
+        if proof := working.route(term):
+            working.follow(proof, term)
+        return proof is not None
+    from probcalc.derive import models
+
+    if isinstance(structure, Sample):
+        models.count_rows(working, structure, term)
+        return True
+    weighed = bool(working.solver.system(term.variables).translation.densities(term.given))
+    is_fitted = working.solver.problem.naive_bayes is not None
+    if (weighed or is_fitted or len(term.given.variables) > 6) and _tried(working, lambda: models.naive_bayes(working, structure, term)):
+        return True
+    effort = _effort(working, structure, term)
+    proof = working.route(term, effort) if effort and not weighed else None
+    is_network = working.solver.problem.network is not None and structure.parents is working.solver.problem.network.parents
+    if not (proof and (not is_network or proof.steps.bit_count() <= _SHORT_ROUTE)):
+        whole = not structure.roots or not effort or weighed or all(name in structure.cases for name in structure.parents)
+        if whole and _is_tabled(working, term) and _tried(working, lambda: models.sum_out(working, structure, term)):
+            return True
+        proof = proof or (working.route(term) if effort and effort < working.effort and not structure.tables else None)
+    if proof:
+        working.follow(proof, term)
+    return proof is not None
+
+
+def _effort(working: Working, structure: Structure, term: Prob) -> int:
+    """How long to search: not at all in a large model, and briefly where summing out is the natural way."""
+    if len(term.variables) > _MOST_SEARCHED_VARIABLES and not all(name in structure.cases for name in term.variables):
+        return 0
+    if len(term.variables) > _MOST_SEARCHED_VARIABLES or structure.tables:
+        return 1
+    network = working.solver.problem.network
+    return 30 if network and structure.parents is network.parents else 60 if structure.cases else working.effort
+
+
+def _is_tabled(working: Working, term: Prob) -> bool:
+    """Whether the model's own tables settle it, without equations for their entries."""
+    translation = working.solver.system(term.variables).translation
+    return all(isinstance(each, Symbol | Prob) for each in translation.ratio(term, {}, []).unknowns)
+
+
+def _tried(working: Working, attempt: Callable[[], bool]) -> bool:
+    mark, values = len(working.steps), dict(working.values)
+    if not (done := attempt()):
+        _rewind(working, mark, values)
+    return done

@@ -1,0 +1,54 @@
+"""The named rules. A rule is a function from a goal to the moves that could reach it; add one to RULES."""
+
+from collections.abc import Callable, Iterator
+
+from probcalc.derive.knowledge import Goal, Knowledge, Move
+from probcalc.derive.rules import conditioning, independence, unions
+
+Rule = Callable[[Knowledge, Goal], Iterator[Move]]
+
+RULES: list[Rule] = [
+    unions.complement,
+    unions.inside_zero,
+    unions.implied,
+    unions.addition,
+    unions.addition_backwards,
+    unions.difference,
+    unions.exclusive_cases,
+    conditioning.bayes,
+    conditioning.definition,
+    conditioning.chain,
+    conditioning.total,
+]
+INDEPENDENCE_RULES: list[Rule] = [
+    independence.product,
+    independence.at_least_one,
+    independence.irrelevant_condition,
+    independence.backwards,
+    independence.same_chances,
+    independence.key_component,
+]
+# With more variables than this in one goal, only rules that take it apart are worth trying.
+_FEW_VARIABLES = 6
+_FOR_MANY: list[Rule] = [unions.complement, conditioning.bayes, conditioning.definition, conditioning.whole_chain]
+
+
+def moves(knowledge: Knowledge, goal: Goal) -> list[Move]:
+    if goal.moves is None:
+        goal.moves = list(unions.axiom(knowledge, goal)) or _other_moves(knowledge, goal)
+    return goal.moves
+
+
+def _other_moves(knowledge: Knowledge, goal: Goal) -> list[Move]:
+    few = knowledge.support(goal).bit_count() <= _FEW_VARIABLES or knowledge.partitions
+    rules = list(RULES if few else _FOR_MANY)
+    if knowledge.statements or knowledge.factoring.structures:
+        from probcalc.derive.rules import experiments
+
+        rules = [*experiments.RULES, *INDEPENDENCE_RULES, *rules]
+    found = [*knowledge.fact_moves.get(goal, ()), *(move for rule in rules for move in rule(knowledge, goal))]
+    return [
+        move
+        for move in found
+        if goal not in move.premises and all(knowledge.is_in_scope(knowledge.support(each)) for each in move.premises)
+    ]

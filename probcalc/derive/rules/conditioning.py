@@ -1,0 +1,139 @@
+"""Rules that change the condition. Each also works under a background condition."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations, product
+
+from probcalc.derive.diagrams import ALWAYS
+from probcalc.derive.knowledge import MOST_CELLS, Goal, Knowledge, Move
+from probcalc.derive.rules.unions import summed
+from probcalc.model.expressions import Term, add, divide, multiply
+
+_ALL_SPLITS_UP_TO = 4
+
+
+def multiplied(*terms: Term) -> Term:
+    return multiply(terms)
+
+
+def _in_two(known: Knowledge, node: int) -> Iterator[tuple[int, int]]:
+    """Ways to write the node as `first and second`, with something in each."""
+    diagram = known.diagram
+    parts = diagram.conjuncts(node)
+    sizes = range(1, len(parts)) if len(parts) <= _ALL_SPLITS_UP_TO else (1, len(parts) - 1) if len(parts) < 9 else ()
+    for size in sizes:
+        for first in combinations(parts, size):
+            yield diagram.all_of(first), diagram.all_of(part for part in parts if part not in first)
+
+
+def _evidence_and_background(known: Knowledge, goal: Goal) -> Iterator[tuple[int, int]]:
+    if goal.given != ALWAYS:
+        yield goal.given, ALWAYS
+        yield from _in_two(known, goal.given)
+
+
+def bayes(known: Knowledge, goal: Goal) -> Iterator[Move]:
+    for evidence, background in _evidence_and_background(known, goal):
+        hypothesis = known.diagram.both(goal.event, background)
+        if (rest := known.beyond(evidence, hypothesis)) != ALWAYS:
+            premises = known.goal(rest, hypothesis), known.goal(goal.event, background), known.goal(evidence, background)
+            yield Move("bayes", premises, lambda likelihood, prior, total: divide(multiply([likelihood, prior]), total))
+
+
+def definition(known: Knowledge, goal: Goal) -> Iterator[Move]:
+    diagram = known.diagram
+    for evidence, background in _evidence_and_background(known, goal):
+        both = diagram.both(goal.event, known.beyond(evidence, goal.event))
+        yield Move("conditional", (known.goal(both, background), known.goal(evidence, background)), divide)
+    for other in known.near(goal.event):
+        if other.given == diagram.both(goal.event, goal.given) != goal.given:
+            yield Move("conditional", (known.goal(diagram.both(other.event, goal.event), goal.given), other), divide, 3)
+
+
+def chain(known: Knowledge, goal: Goal) -> Iterator[Move]:
+    for first, second in _in_two(known, goal.event):
+        later = known.goal(second, known.diagram.both(first, goal.given))
+        yield Move("chain", (later, known.goal(first, goal.given)), multiplied)
+    yield from whole_chain(known, goal)
+
+
+def whole_chain(known: Knowledge, goal: Goal) -> Iterator[Move]:
+    diagram = known.diagram
+    parts = diagram.conjuncts(goal.event)
+    for order in (parts, parts[::-1]) if len(parts) > 2 else ():
+        premises = (known.goal(part, diagram.all_of([*order[:index], goal.given])) for index, part in enumerate(order))
+        yield Move("chain", tuple(premises), multiplied)
+
+
+def total(known: Knowledge, goal: Goal) -> Iterator[Move]:
+    diagram = known.diagram
+    inside = diagram.both(goal.event, goal.given)
+    for split in _splits(known, goal):
+        if not known.is_in_scope(diagram.support[inside] | diagram.support[split[0]]):
+            continue
+        cells = [cell for cell in split if known.possible(cell, inside)]
+        if len(cells) > 1:
+            joint = [known.goal(diagram.both(known.beyond(goal.event, cell), cell), goal.given) for cell in cells]
+            yield Move("total", tuple(joint), summed, 1)
+            yield _weighted(known, goal, cells, joint)
+
+
+def _weighted(known: Knowledge, goal: Goal, cells: Sequence[int], joint: Sequence[Goal]) -> Move:
+    diagram = known.diagram
+    products: list[tuple[Goal, ...]] = []
+    for cell in cells:
+        condition, weight = diagram.both(cell, goal.given), known.goal(cell, goal.given)
+        rest = known.beyond(goal.event, condition)
+        products.append((weight,) if rest == ALWAYS else (known.goal(rest, condition), weight))
+    missing = [index for index, factors in enumerate(products) if len(factors) == 2 and not _is_mentioned(known, factors[0])]
+    # Where the facts give some cases as conditionals, the others may be given as joints, or may never happen.
+    for index in missing if len(missing) < len(cells) and len(missing) <= 3 else ():
+        weight = products[index][1]
+        if joint[index] in known.givens:
+            products[index] = (joint[index],)
+        elif known.solver.never_happens(diagram.form(diagram.both(cells[index], goal.given))):
+            known.null_parts[joint[index]], joint[index].moves = weight, None
+            products[index] = (joint[index],)
+
+    def build(*terms: Term) -> Term:
+        remaining = iter(terms)
+        return add(multiply(next(remaining) for _ in factors) for factors in products)
+
+    return Move("total", tuple(factor for factors in products for factor in factors), build)
+
+
+def _is_mentioned(known: Knowledge, goal: Goal) -> bool:
+    return goal in known.givens or known.goal(known.diagram.opposite(goal.event), goal.given) in known.givens
+
+
+def _splits(known: Knowledge, goal: Goal) -> list[tuple[int, ...]]:
+    """The splits that the facts suggest: by the variables beside the event's own, and by the conditions on it."""
+    diagram = known.diagram
+    own = diagram.support[goal.event]
+    groups: dict[int, None] = {}
+    splits: dict[tuple[int, ...], None] = {}
+    for other in known.near(goal.event):
+        beside = known.support(other) & ~own
+        groups.update({diagram.mask([name]): None for name in diagram.names(beside)})
+        condition = known.beyond(other.given, goal.given)
+        if condition != ALWAYS and diagram.support[other.event] & own:
+            groups[diagram.support[condition]] = None
+            if not any(condition in cells and len(cells) > 2 for cells in known.partitions):
+                splits[tuple(sorted((condition, diagram.opposite(condition))))] = None
+    for name in diagram.names(own):
+        cases = known.cases(name)
+        if len(cases) > 1 and not any(parameter.random for case in cases for parameter in case.parameters):
+            splits[tuple(diagram.of(case.given) for case in cases)] = None
+        for structure in known.factoring.structures:
+            groups[diagram.mask(structure.parents.get(name, ())) & ~diagram.mask(known.fixed(goal.given))] = None
+    if own.bit_count() > 1:
+        groups.update({diagram.mask([name]): None for name in diagram.names(own)})
+    by_variables: dict[tuple[int, ...], None] = {}
+    for mask in filter(None, groups):
+        factors = list(dict.fromkeys(known.split(name) for name in diagram.names(mask)))
+        size = 1
+        for cells in factors:
+            size *= len(cells)
+        if 1 < size <= (10 * MOST_CELLS if len(factors) == 1 else 16):
+            by_variables[tuple(diagram.all_of(cells) for cells in product(*factors))] = None
+    seen = set(map(frozenset, by_variables))
+    return [*by_variables, *(split for split in splits if frozenset(split) not in seen)]

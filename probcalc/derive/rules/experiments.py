@@ -1,0 +1,245 @@
+"""Rules that need no other probability: counting outcomes, drawing from an urn, a named distribution, a table."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+from itertools import product
+
+from probcalc.derive.diagrams import ALWAYS
+from probcalc.derive.knowledge import Goal, Knowledge, Move
+from probcalc.model import expressions as ex
+from probcalc.model.distributions import FAMILIES
+from probcalc.model.expressions import TRUE, Event, Number, Operation, Prob, Term, add, divide, multiply
+from probcalc.model.facts import Experiment
+from probcalc.model.notation import Notation, series
+from probcalc.model.outcomes import random_parts, settled
+from probcalc.model.variables import DECK, value_word
+from probcalc.solve.factoring import table_row
+from probcalc.solve.graph import ancestors
+
+_LISTED = 12
+_MOST_TERMS = 4
+
+
+def _constant(term: Term) -> Callable[[], Term]:
+    return lambda: term
+
+
+def _over(top: int, bottom: int) -> Term:
+    return divide(Number(top), Number(bottom))
+
+
+def _size(known: Knowledge, name: str) -> int | None:
+    """How many equally likely outcomes an experiment has, if it has such and depends on nothing."""
+    cases = known.cases(name)
+    if len(cases) != 1 or cases[0].given != TRUE or any(each.constant is None for each in cases[0].parameters):
+        return None
+    if cases[0].family == "urn":
+        return int(add(cases[0].parameters).constant or 0)
+    return len(FAMILIES["uniform"].support(cases[0].parameters)) if cases[0].family == "uniform" else None
+
+
+def _ways(known: Knowledge, names: Sequence[str], earlier: Sequence[str] = ()) -> int:
+    """The number of outcomes of these experiments, once the earlier ones are made."""
+    made = list(earlier)
+    ways = 1
+    for name in names:
+        ways *= (_size(known, name) or 0) - sum(other in known.cases(name)[0].batch for other in made)
+        made.append(name)
+    return ways
+
+
+def _is_urn(known: Knowledge, name: str) -> bool:
+    case = known.cases(name)[0]
+    return bool(case.batch) or any(count.constant != 1 for count in case.parameters if case.family == "urn")
+
+
+def equally_likely(known: Knowledge, goal: Goal) -> Iterator[Move]:
+    term = known.term(goal)
+    names = ex.variables_of([term.given, term.event])
+    if not all(_size(known, name) for name in names):
+        return
+    total = _ways(known, names)
+    possible = known.solver.value(Prob(term.given)) * total if term.conditional else total
+    if not possible:
+        return
+    favourable = int(known.solver.value(term) * possible)
+    urns = len(names) > 1 and any(_is_urn(known, name) for name in names)
+    if urns and (shrinking := _shrinking(known, term) or _hypergeometric(known, term)):
+        yield shrinking
+        return
+
+    def note() -> str:
+        things = "cards" if known.variables[names[0]].named[0] in DECK else "balls" if _is_urn(known, names[0]) else "outcomes"
+        which = f"equally likely outcomes of ({', '.join(names) if len(names) < 7 else f'{names[0]}, …, {names[-1]}'})"
+        among = f"the {plain_count(int(possible))} {things if len(names) == 1 and things != 'outcomes' else which if len(names) > 1 else 'equally likely outcomes'}"
+        condition = f" with {term.given!r}" if term.conditional and len(repr(term.given)) < 50 else " that meet the condition" * term.conditional
+        listed = _listed(known, names, ex.all_of([term.event, term.given])) if 0 < favourable <= _LISTED else ""
+        return f"{plain_count(favourable)} of {among}{condition} {'is' if favourable == 1 else 'are'} favourable{listed}."
+
+    # For several draws, a route by shrinking fractions reads better than a count of ordered outcomes.
+    yield Move("count", (), _constant(_over(favourable, int(possible))), 300 if urns else 0, note)
+
+
+def plain_count(count: int) -> str:
+    return f"{count:,}" if count < 10**15 else f"about {count / 10 ** (len(str(count)) - 1):.2f} × 10^{len(str(count)) - 1}"
+
+
+def _listed(known: Knowledge, names: Sequence[str], event: Event) -> str:
+    domains = [known.variables[name].values for name in names]
+    if math.prod(map(len, domains)) > 5_000 or any(_is_urn(known, name) for name in names):
+        return ""
+    worlds = [world for world in product(*domains) if event.at(dict(zip(names, world, strict=True)))]
+    words = [", ".join(known.variables[name].word(value) for name, value in zip(names, world, strict=True)) for world in worlds]
+    return ": " + ", ".join(f"({word})" if len(names) > 1 else word for word in words)
+
+
+def _shrinking(known: Knowledge, term: Prob) -> Move | None:
+    """One fraction for each draw: the favourable balls over those that are left."""
+    before, factors = term.given, []
+    for part in ex.conjuncts(term.event):
+        new = [name for name in part.variables if name not in before.variables]
+        chance = known.solver.value(Prob(part, before))
+        if not new or chance is None or len(new) > 2 or (len(new) == 2 and not isinstance(part, ex.Compare)):
+            return None
+        left = _ways(known, new[-1:], [*before.variables, *new[:-1]])
+        if (chance * left).denominator != 1:
+            return None
+        factors.append(_over(int(chance * left), left))
+        before = ex.all_of([before, part])
+        if not chance:
+            break
+    kept_out = any(known.cases(name)[0].batch for name in term.variables)
+    if len(factors) == 1:
+        note = f"Of the {factors[0].parts[1]!r} that can be drawn then, {factors[0].parts[0]!r} would do."
+        return Move("count", (), _constant(factors[0]), note=note)
+    note = "Draw by draw, the favourable ones over those that are left." if kept_out else "The draws are independent."
+    return Move("chain" if kept_out else "independence", (), _constant(multiply(factors)), note=note)
+
+
+def _hypergeometric(known: Knowledge, term: Prob) -> Move | None:
+    """How many draws from one urn are of one kind."""
+    event = term.event
+    if term.conditional or not isinstance(event, ex.Count) or any(len(part.variables) != 1 for part in event.events):
+        return None
+    case, draws = known.cases(event.variables[0])[0], len(event.events)
+    kinds = {tuple(kind for kind in case.outcomes if part.at({part.variables[0]: kind})) for part in event.events if part.variables[0] in case.batch}
+    if len(kinds) != 1 or len(event.variables) != draws or not set(event.variables) <= set(case.batch):
+        return None
+    total, wanted = _size(known, case.variable) or 0, kinds.pop()
+    good = sum(int(count.constant or 0) for kind, count in zip(case.outcomes, case.parameters, strict=True) if kind in wanted)
+    possible = range(max(0, draws - total + good), min(draws, good) + 1)
+    allowed = [k for k in possible if event.allows(k)]
+    if not 0 < len(allowed) <= min(_MOST_TERMS, len(possible) - len(allowed)):
+        return None
+
+    def choose(n: int, k: int) -> Term:
+        return Operation("choose", Number(n), Number(k))
+
+    hands = add(multiply([choose(good, k), choose(total - good, draws - k)]) for k in allowed)
+    note = f"Choose {series(map(str, allowed), 'or')} of the {good} that count, and the rest of the {draws} from the other {total - good}."
+    return Move("hypergeometric", (), _constant(divide(hands, choose(total, draws))), note=note)
+
+
+def case_under(known: Knowledge, name: str, given: int) -> tuple[Experiment, list[Term]] | None:
+    """The case and the parameters that a condition settles for an experiment, if it tells nothing else about it."""
+    diagram = known.diagram
+    case = next((case for case in known.cases(name) if known.implies(given, diagram.of(case.given))), None)
+    names = diagram.names(diagram.support[given])
+    structure = known.factoring.home([name, *names])
+    if case is None or structure is None or name in ancestors(structure.parents, names) or set(names) & set(case.batch):
+        return None
+    fixed = known.fixed(given)
+    parts = [part for parameter in case.parameters for part in random_parts(parameter, known.variables)]
+    if not set(ex.variables_of(parts)) <= fixed.keys():
+        return None
+    return case, [settled(parameter, {part: part.at(fixed) for part in parts}) for parameter in case.parameters]
+
+
+def described(case: Experiment, parameters: Sequence[Term], write: Notation) -> str:
+    words = list(map(write, parameters))
+    if case.family == "normal":
+        variance = parameters[1]
+        is_square = isinstance(variance, Operation) and variance.operator == "^"
+        words[1] = write(variance.parts[0]) if is_square else f"variance {words[1]}"
+    return f"{case.family}({('..' if case.family == 'uniform' else ', ').join(words)})"
+
+
+def named_distribution(known: Knowledge, goal: Goal) -> Iterator[Move]:
+    event = known.term(goal).event
+    if len(event.variables) != 1 or (_size(known, name := event.variables[0]) and goal.given == ALWAYS):
+        return
+    if not (found := case_under(known, name, goal.given)):
+        return
+    case, parameters = found
+    variable = known.variables[name]
+    values = [value for value in variable.values if event.at({name: value})]
+    if case.family == "urn":
+        counts = [count for kind, count in zip(case.outcomes, parameters, strict=True) if kind in values]
+        top, bottom = (Number(each.constant) if each.constant is not None else each for each in (add(counts), add(parameters)))
+        yield Move("count", (), _constant(divide(top, bottom)), note=f"{top!r} of the {bottom!r} in the urn would do.")
+        return
+    family, note = FAMILIES[case.family], f"{name} is {described(case, parameters, known.write)}{' here' * (goal.given != ALWAYS)}."
+    if case.family == "uniform":
+        support = family.support(parameters)
+        yield Move("count", (), _constant(_over(sum(value in support for value in values), len(support))), note=note)
+        return
+    if variable.is_finite:
+        support = family.support(parameters)
+        values = [value for value in values if value in support]
+        terms = [family.mass(int(value), parameters) for value in values[: _MOST_TERMS + 1]]
+    else:
+        terms = [family.between(low, high, parameters) for low, high in _stretches(known, name, values)]
+    right = add(terms)
+    if case.family in ("normal", "geometric") or _length(right) <= _MOST_TERMS:
+        yield Move(case.family, (), _constant(right), note=note)
+    else:
+        words = f"from {value_word(values[0])} to {value_word(values[-1])}" if variable.is_finite else "in the event"
+        summary = f"{note} Add up its formula over the values {words if _is_run(values) else 'in the event'}."
+        yield Move(case.family, (), None, 150, summary, value=known.solver.value(known.term(goal)))
+
+
+def _is_run(values: Sequence[object]) -> bool:
+    return isinstance(values[0], int) and list(values) == list(range(values[0], values[0] + len(values)))
+
+
+def _length(term: Term) -> int:
+    if isinstance(term, Operation) and term.operator in "+-":
+        return sum(map(_length, term.arguments))
+    return term != ex.ONE
+
+
+def _stretches(known: Knowledge, name: str, values: Sequence[object]) -> list[tuple[Fraction | None, Fraction | None]]:
+    """The values as intervals, with neighbours joined."""
+    variable = known.variables[name]
+    stretches: list[tuple[Fraction | None, Fraction | None]] = []
+    joined = False
+    for value in variable.values:
+        if value in values:
+            low, high = variable.stretch(value)
+            stretches.append((stretches.pop()[0] if joined else low, high))
+        joined = value in values
+    return stretches
+
+
+def table_entry(known: Knowledge, goal: Goal) -> Iterator[Move]:
+    """An entry of a table that was loaded, or counted in data."""
+    term = known.term(goal)
+    for structure in known.factoring.structures:
+        key = table_row(structure, term) if structure.tables else None
+        if key and key[0] in structure.tables and (weights := structure.tables[key[0]].rows.get(key[1])):
+            name, smoothing = key[0], structure.tables[key[0]].smoothing
+            chosen = [weight for value, weight in zip(known.variables[name].values, weights, strict=True) if term.event.at({name: value})]
+            if smoothing is None:
+                yield Move("given", (), _constant(Number(Fraction(sum(chosen), sum(weights)))), note="From its table.")
+                continue
+            top, bottom = (int(Fraction(sum(each), smoothing.denominator) - smoothing * len(each)) for each in (chosen, weights))
+            note = f"{top:,} of the {bottom:,} rows{f' with {term.given!r}' * term.conditional}"
+            right = _over(top, bottom)
+            if smoothing:
+                note += f", with {value_word(smoothing)} added to each of the {len(weights)} counts"
+                right = divide(*(add([Number(count), Number(smoothing * len(each))]) for count, each in ((top, chosen), (bottom, weights))))
+            yield Move("count", (), _constant(right), note=f"{note}.")
+
+
+RULES = [table_entry, equally_likely, named_distribution]

@@ -1,0 +1,136 @@
+"""Rules that rest on independence, forwards and backwards."""
+
+from collections.abc import Iterator
+
+from probcalc.derive.diagrams import ALWAYS, is_negative
+from probcalc.derive.knowledge import Goal, Knowledge, Move
+from probcalc.derive.rules.unions import summed
+from probcalc.model import expressions as ex
+from probcalc.model.distributions import FAMILIES
+from probcalc.model.expressions import ONE, Event, Number, Term, add, divide, multiply, subtract
+
+_MOST_TERMS = 5
+
+
+def _none_of(*terms: Term) -> Term:
+    return multiply(subtract(ONE, term) for term in terms)
+
+
+def product(known: Knowledge, goal: Goal) -> Iterator[Move]:
+    diagram = known.diagram
+    groups = known.independent_groups(diagram.conjuncts(goal.event), goal.given)
+    if len(groups) < 2:
+        return
+    events = [diagram.all_of(group) for group in groups]
+    # 1 - P(A) in the product itself spares a step for each "not".
+    flipped = [known.goal(event, goal.given) not in known.givens and is_negative(diagram.form(event)) for event in events]
+    for flips in dict.fromkeys([(False,) * len(events), tuple(flipped)]):
+        premises = (known.goal(diagram.opposite(event) if flip else event, goal.given) for event, flip in zip(events, flips, strict=True))
+
+        def build(*terms: Term, flips: tuple[bool, ...] = flips) -> Term:
+            return multiply(subtract(ONE, term) if flip else term for term, flip in zip(terms, flips, strict=True))
+
+        yield Move("independence", tuple(premises), build)
+
+
+def at_least_one(known: Knowledge, goal: Goal) -> Iterator[Move]:
+    diagram = known.diagram
+    groups = known.independent_groups(diagram.disjuncts(goal.event), goal.given)
+    if len(groups) > 1:
+        premises = (known.goal(diagram.of(ex.any_of(map(diagram.form, group))), goal.given) for group in groups)
+        note = "At least one happens unless all of them fail."
+        yield Move("independence", tuple(premises), lambda *terms: subtract(ONE, _none_of(*terms)), 1, note)
+
+
+def irrelevant_condition(known: Knowledge, goal: Goal) -> Iterator[Move]:
+    diagram = known.diagram
+    parts = diagram.conjuncts(goal.given)
+    rests = [diagram.all_of(other for other in parts if other != part) for part in parts[:8]]
+    for rest in dict.fromkeys([ALWAYS, *parts[:8], *rests]) if parts else ():
+        dropped = diagram.all_of(part for part in parts if part not in diagram.conjuncts(rest))
+        if dropped != ALWAYS and known.independent(goal.event, dropped, rest):
+            yield Move("independence", (known.goal(goal.event, rest),), summed)
+
+
+def backwards(known: Knowledge, goal: Goal) -> Iterator[Move]:
+    """From a fact about the event together with others that are independent of it."""
+    diagram = known.diagram
+    for other in known.near(goal.event):
+        if other.event == goal.event and other.given != goal.given and diagram.implies(other.given, goal.given):
+            if known.independent(goal.event, known.beyond(other.given, goal.given), goal.given):
+                yield Move("independence", (other,), summed, 1)
+        if other.given != goal.given:
+            continue
+        for parts, is_union in ((diagram.conjuncts(other.event), False), (diagram.disjuncts(other.event), True)):
+            rest = [diagram.form(part) for part in parts if part != goal.event]
+            if rest and len(rest) < len(parts):
+                others = diagram.of(ex.any_of(rest) if is_union else ex.all_of(rest))
+                if known.independent(goal.event, others, goal.given):
+                    premises = (other, known.goal(others, goal.given))
+                    a, b = (ex.Prob(diagram.form(each), diagram.form(goal.given)) for each in (others, goal.event))
+                    rule = f"{known.term(other)!r} = {a!r} + {b!r} − {a!r} {b!r}" if is_union else f"{known.term(other)!r} = {a!r} {b!r}"
+                    yield Move("independence", premises, _from_union if is_union else divide, 2, f"{rule}, so")
+
+
+def _from_union(union: Term, other: Term) -> Term:
+    return divide(subtract(union, other), subtract(ONE, other))
+
+
+def same_chances(known: Knowledge, goal: Goal) -> Iterator[Move]:
+    """How many of some independent, equally likely events happen is binomial."""
+    diagram = known.diagram
+    event = diagram.form(goal.event)
+    if not isinstance(event, ex.Count) or len(event.events) < 3:
+        return
+    parts = list(map(diagram.of, event.events))
+    chances = {known.solver.value(known.term(known.goal(part, goal.given))) for part in parts[:1] + parts[-1:]}
+    stated = {known.givens[each].value if (each := known.goal(part, goal.given)) in known.givens else None for part in parts}
+    if len(stated) > 1 or len(chances) > 1 or len(known.independent_groups(parts, goal.given)) < len(parts):
+        return
+    size = len(parts)
+    allowed = [k for k in range(size + 1) if event.allows(k)]
+    if 0 < len(allowed) <= min(_MOST_TERMS, size + 1 - len(allowed)):
+
+        def build(chance: Term) -> Term:
+            return add(FAMILIES["binomial"].mass(k, (Number(size), chance)) for k in allowed)
+
+        note = f"The {size} events are independent and equally likely, so the number that happen is binomial."
+        yield Move("binomial", (known.goal(parts[0], goal.given),), build, note=note)
+
+
+def key_component(known: Knowledge, goal: Goal) -> Iterator[Move]:
+    """A bridge circuit: once the component that occurs twice is settled, the rest falls apart."""
+    diagram = known.diagram
+    event = diagram.form(goal.event)
+    uses = _uses(event)
+    name = max(event.variables, key=uses.count, default="")
+    if len(event.variables) < 3 or uses.count(name) < 2 or not known.variables[name].is_event:
+        return
+    key = diagram.of(ex.Is(name, True))
+    sides = [diagram.of(_settled(event, name, value)) for value in (True, False)]
+    if all(side <= ALWAYS or known.independent(side, key, goal.given) for side in sides):
+
+        def build(chance: Term, works: Term, fails: Term) -> Term:
+            return add([multiply([chance, works]), multiply([subtract(ONE, chance), fails])])
+
+        note = f"Split on {name}, which is independent of the rest."
+        yield Move("total", tuple(known.goal(each, goal.given) for each in (key, *sides)), build, 1, note)
+
+
+def _uses(event: ex.Expr) -> list[str]:
+    return [name for part in event.parts for name in _uses(part)] if event.parts else list(event.variables)
+
+
+def _settled(event: Event, name: str, value: bool) -> Event:
+    if name not in event.variables:
+        return event
+    if event.variables == (name,):
+        return ex.TRUE if event.at({name: value}) else ex.FALSE
+    match event:
+        case ex.Not(inner):
+            return ex.negation(_settled(inner, name, value))
+        case ex.And(events) | ex.Or(events):
+            parts = [_settled(part, name, value) for part in events]
+            decisive, join = (ex.FALSE, ex.all_of) if isinstance(event, ex.And) else (ex.TRUE, ex.any_of)
+            return decisive if decisive in parts else join(parts)
+    return event

@@ -1,0 +1,149 @@
+"""Rules that add and subtract probabilities under one condition."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations, islice
+
+from probcalc.derive.diagrams import ALWAYS, NEVER, is_negative
+from probcalc.derive.knowledge import Goal, Knowledge, Move
+from probcalc.model.expressions import ONE, ZERO, And, Not, Or, Term, add, minus, subtract
+from probcalc.model.notation import plain
+
+_MOST_OVERLAPPING = 4
+_MOST_CASES = 12
+
+
+def summed(*terms: Term) -> Term:
+    return add(terms)
+
+
+def _one_minus(*terms: Term) -> Term:
+    return subtract(ONE, *terms)
+
+
+def axiom(known: Knowledge, goal: Goal) -> Iterator[Move]:
+    diagram = known.diagram
+    for event, value in ((goal.event, ZERO), (diagram.opposite(goal.event), ONE)):
+        if not diagram.overlap(event, goal.given):
+            note = "It cannot happen" if value is ZERO else "It is certain to happen"
+            yield Move("axiom", (), lambda value=value: value, note=note + ("." if goal.given == ALWAYS else " under this condition."))
+        elif not known.possible(event, goal.given):
+            yield Move("exclusive", (), lambda value=value: value, note=lambda: _because(known, goal))
+
+
+def _because(known: Knowledge, goal: Goal) -> str:
+    from probcalc.model.facts import write_claim
+
+    support = known.support(goal)
+    near = [claim for claim in known.certainties if known.diagram.mask(claim.certain.variables) & support]
+    return f"This follows from: {'; '.join(write_claim(claim, plain) for claim in near[:3])}."
+
+
+def complement(known: Knowledge, goal: Goal) -> Iterator[Move]:
+    other = known.goal(known.diagram.opposite(goal.event), goal.given)
+    form = known.diagram.form(goal.event)
+    flipped = isinstance(form, And | Or) and not isinstance(known.term(other).event, Not) and not form.alias
+    flipped = flipped and (all(map(is_negative, form.parts)) or all(map(is_negative, known.term(other).event.parts)))  # type: ignore[arg-type]
+    yield Move("de-morgan" if flipped else "complement", (other,), _one_minus)
+
+
+def inside_zero(known: Knowledge, goal: Goal) -> Iterator[Move]:
+    nulls = [known.null_parts[goal]] if goal in known.null_parts else []
+    for other in known.near(goal.event):
+        if other.given in (ALWAYS, goal.given) and other in known.givens and known.givens[other].value.constant == 0:
+            nulls += [other] if known.implies(goal.event, other.event) else []
+    for null in nulls:
+        yield Move("subset", (null,), summed, 1, "It is part of an event of probability 0.", zero=True)
+
+
+def implied(known: Knowledge, goal: Goal) -> Iterator[Move]:
+    """With `A implies B`, `A and B` is just A, and `A or B` is just B."""
+    if not known.certainties:
+        return
+    diagram = known.diagram
+    parts = [*diagram.conjuncts(goal.event), *diagram.disjuncts(goal.event)]
+    others = [other.event for other in known.near(goal.event)[:_MOST_CASES]]
+    for event in dict.fromkeys([*parts, *others, known.beyond(goal.event, goal.given)]):
+        within = diagram.both(goal.given, known.certain)
+        if event != goal.event and diagram.implies(event, goal.event, within) and diagram.implies(goal.event, event, within):
+            yield Move("equivalent", (known.goal(event, goal.given),), summed, 1, lambda: _because(known, goal))
+    conditions = diagram.conjuncts(goal.given)
+    for part in conditions if len(conditions) > 1 else ():
+        rest = diagram.all_of(other for other in conditions if other != part)
+        if known.implies(rest, part):
+            yield Move("equivalent", (known.goal(goal.event, rest),), summed, 1, lambda: _because(known, goal))
+
+
+def _overlaps(known: Knowledge, parts: Sequence[int], given: int) -> list[tuple[int, Goal]] | None:
+    """The terms of inclusion-exclusion, each with its sign. Overlaps that cannot happen are left out."""
+    diagram = known.diagram
+    if len(parts) > _MOST_OVERLAPPING:
+        seen = NEVER
+        for part in parts:
+            if known.possible(seen, diagram.both(part, given)):
+                return None
+            seen = diagram.opposite(diagram.both(diagram.opposite(seen), diagram.opposite(part)))
+        return [(1, known.goal(part, given)) for part in parts]
+    sizes = range(1, len(parts) + 1)
+    events = [(1 if size % 2 else -1, diagram.all_of(group)) for size in sizes for group in combinations(parts, size)]
+    return [(sign, known.goal(event, given)) for sign, event in events if known.possible(event, given)]
+
+
+def _signed_sum(rule: str, terms: Sequence[tuple[int, Goal]], clumsiness: int = 0) -> Move:
+    def build(*values: Term) -> Term:
+        return add(value if sign > 0 else minus(value) for (sign, _), value in zip(terms, values, strict=True))
+
+    return Move(rule, tuple(goal for _, goal in terms), build, clumsiness)
+
+
+def addition(known: Knowledge, goal: Goal) -> Iterator[Move]:
+    parts = known.diagram.disjuncts(goal.event)
+    if len(parts) > 1 and (terms := _overlaps(known, parts, goal.given)):
+        yield _signed_sum("addition" if len(terms) > len(parts) else "exclusive", terms)
+
+
+def addition_backwards(known: Knowledge, goal: Goal) -> Iterator[Move]:
+    """The addition rule for a union that the facts mention, solved for one of its terms."""
+    diagram = known.diagram
+    for other in known.near(goal.event):
+        form = known.term(other).event
+        neither = isinstance(form, Not) or (isinstance(form, And) and all(map(is_negative, form.events)))
+        union = diagram.opposite(other.event) if neither else other.event
+        parts = diagram.disjuncts(union) if other.given == goal.given else ()
+        terms = _overlaps(known, parts, goal.given) if len(parts) > 1 else None
+        own = [sign for sign, term in terms or () if term is goal]
+        if terms and len(own) == 1:
+            rest = [(own[0], known.goal(union, goal.given)), *((-sign * own[0], term) for sign, term in terms if term is not goal)]
+            yield _signed_sum("addition", sorted(rest, key=lambda term: -term[0]), 2)
+
+
+def difference(known: Knowledge, goal: Goal) -> Iterator[Move]:
+    """What is left of a larger event once its other parts are taken away."""
+    diagram, given = known.diagram, goal.given
+    parts = diagram.conjuncts(goal.event)
+    for part in parts:
+        rest = diagram.all_of(other for other in parts if other != part)
+        names = diagram.names(diagram.support[part])
+        cells = known.split(names[0]) if len(names) == 1 else ()
+        for rivals in ([diagram.opposite(part)], [cell for cell in cells if cell != part] if part in cells and len(cells) > 2 else []):
+            taken = [diagram.both(rest, rival) for rival in rivals]
+            others = tuple(known.goal(event, given) for event in taken if known.possible(event, given))
+            if others and rest != ALWAYS:
+                yield Move("difference", (known.goal(rest, given), *others), subtract, 1)
+            elif others and rivals != [diagram.opposite(part)]:
+                yield Move("complement", others, _one_minus)
+    for other in known.near(goal.event):
+        if other.given == given and other.event != goal.event:
+            for whole, piece in ((other.event, goal.event), (goal.event, other.event)):
+                gap = diagram.both(whole, diagram.opposite(piece))
+                if diagram.implies(piece, whole) and diagram.single_case(gap):
+                    rule, build = ("difference", subtract) if whole == other.event else ("exclusive", summed)
+                    yield Move(rule, (other, known.goal(gap, given)), build, 3)
+
+
+def exclusive_cases(known: Knowledge, goal: Goal) -> Iterator[Move]:
+    diagram = known.diagram
+    paths = list(islice(diagram.paths(goal.event), _MOST_CASES + 1))
+    if 1 < len(paths) <= _MOST_CASES:
+        cases = [diagram.all_of(map(diagram.of, path)) for path in paths]
+        if premises := tuple(known.goal(case, goal.given) for case in cases if known.possible(case, goal.given)):
+            yield Move("exclusive", premises, summed, 4)

@@ -1,0 +1,129 @@
+"""Finds the route with the fewest steps from what is given to a goal.
+
+Goals are expanded backwards, the most promising first; whenever all of a move's premises are reached, its goal is
+too, and any saving is passed on to whatever waits for it.
+"""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from functools import cached_property
+from itertools import count
+
+from probcalc.derive import rules
+from probcalc.derive.knowledge import Given, Goal, Knowledge, Move
+from probcalc.errors import InputError
+from probcalc.model.exact import evaluate
+from probcalc.model.expressions import Number, Shorthand, Symbol, Term, substitute
+from probcalc.model.facts import Fact
+from probcalc.model.numbers import approximately
+
+# So much clumsiness counts as one more step.
+_STEP = 100
+
+
+class Proof:
+    """`steps` is the mask of the goals that must be written down. A given has no move and no steps."""
+
+    def __init__(self, known: Knowledge, goal: Goal, move: Move | None, premises: list[Proof], given: Given | None = None) -> None:
+        self._known, self.goal, self.move, self.premises, self.given = known, goal, move, premises, given
+        self.steps = goal.bit if move else 0
+        self.clumsiness = move.clumsiness if move else 0
+        for premise in premises:
+            if premise.steps & ~self.steps:
+                self.clumsiness += premise.clumsiness
+            self.steps |= premise.steps
+        self.cost = _STEP * self.steps.bit_count() + self.clumsiness
+
+    @cached_property
+    def sample(self) -> Fraction | None:
+        """Its value, with an arbitrary number for each symbol; None if it divides by zero."""
+        try:
+            if self.move is None or self.move.build is None:
+                term = self.given.value if self.given else None
+                if term is None:
+                    return Fraction(1, 3)
+            else:
+                values = [premise.sample for premise in self.premises]
+                if None in values or (self.move.zero and values[0]):
+                    return None
+                term = self.move.build(*(Number(value) for value in values if value is not None))
+            return approximately(evaluate(substitute(term, self._stand_in)), 30)
+        except (ZeroDivisionError, InputError):
+            return None
+
+    def _stand_in(self, term: Term) -> Term | None:
+        if isinstance(term, Symbol):
+            return Number(Fraction(29 + int.from_bytes(term.name.encode()) % 47, 211))
+        if isinstance(term, Shorthand):
+            return substitute(next(each.right for _, each in self._known.equations if each.left == term), self._stand_in)
+        return None
+
+    def in_order(self, seen: set[Goal]) -> Iterator[Proof]:
+        """Each step after those that it uses."""
+        if self.goal not in seen:
+            seen.add(self.goal)
+            for premise in self.premises:
+                yield from premise.in_order(seen)
+            yield self
+
+
+class Search:
+    def __init__(self, known: Knowledge, givens: Mapping[Goal, Given], without: Fact | None = None) -> None:
+        self._known, self._givens, self._without = known, givens, without
+        self._best: dict[Goal, Proof] = {}
+        self._users: dict[Goal, list[tuple[Goal, Move]]] = {}
+        self._expanded: set[Goal] = set()
+
+    def _proof(self, goal: Goal) -> Proof | None:
+        if goal not in self._best and goal in self._givens:
+            self._best[goal] = Proof(self._known, goal, None, [], self._givens[goal])
+        return self._best.get(goal)
+
+    def prove(self, target: Goal, effort: int) -> Proof | None:
+        """`effort` is how many goals may be expanded in vain. Once there is a route, a shorter is sought for a while."""
+        tie = count()
+        queue = [(0.0, next(tie), 0, target)]
+        seen: dict[Goal, int] = {}
+        spent, found = 0, False
+        while queue and spent < effort:
+            promise, _, depth, goal = heapq.heappop(queue)
+            best = self._proof(target)
+            if best and not found:
+                found, effort = True, min(effort, 2 * spent + 40)
+            if goal in self._givens or seen.get(goal, depth + 1) <= depth or (best and _STEP * (depth + 1) >= best.cost + 5):
+                continue
+            spent += goal not in seen
+            seen[goal] = depth
+            moves = [move for move in rules.moves(self._known, goal) if not (move.fact and move.fact is self._without)]
+            if goal not in self._expanded:
+                self._expand(goal, moves)
+            for move in moves:
+                wanted = [premise for premise in move.premises if premise not in self._givens]
+                head_start = len(move.premises) - len(wanted)
+                ahead = promise + max(0.05, 0.4 + 0.6 * len(wanted) - 0.8 * head_start + move.clumsiness / 20)
+                for premise in wanted:
+                    if seen.get(premise, depth + len(wanted) + 1) > depth + len(wanted):
+                        heapq.heappush(queue, (ahead, next(tie), depth + len(wanted), premise))
+        return self._proof(target)
+
+    def _expand(self, goal: Goal, moves: list[Move]) -> None:
+        self._expanded.add(goal)
+        for move in moves:
+            for premise in move.premises:
+                self._users.setdefault(premise, []).append((goal, move))
+        waiting = [(goal, move) for move in moves]
+        for goal, move in waiting:
+            premises = []
+            for premise in move.premises:
+                proof = self._proof(premise)
+                if proof is None or proof.steps & goal.bit:
+                    break
+                premises.append(proof)
+            else:
+                proof = Proof(self._known, goal, move, premises)
+                if (goal not in self._best or proof.cost < self._best[goal].cost) and proof.sample is not None:
+                    self._best[goal] = proof
+                    waiting += self._users.get(goal, ())

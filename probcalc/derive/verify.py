@@ -1,0 +1,44 @@
+"""Checks working against the solver. It shares no code with the search, and the homework checker uses it too."""
+
+from collections.abc import Mapping, Sequence
+
+from probcalc.model.exact import as_term, evaluate
+from probcalc.model.expressions import Measure, Shorthand, Symbol, Term, substitute
+from probcalc.model.facts import Relation
+from probcalc.model.numbers import Exact, same
+from probcalc.model.results import Step
+from probcalc.solve.solver import Solver
+
+
+def always_equal(solver: Solver, left: Term, right: Term) -> bool:
+    """Whether the two sides agree in every distribution that fits the facts, and there is one where both exist."""
+    return solver.possible([Relation("=", left, right)]) and not solver.possible([Relation("!=", left, right)])
+
+
+def verified(solver: Solver, steps: Sequence[Step]) -> bool:
+    """Each left side has the value stated, and so has each right side, from the facts and the steps before it."""
+    values: dict[Term, Term] = {
+        fact.claim.left: fact.claim.right
+        for fact in solver.facts_about(steps[-1].left.variables)
+        if isinstance(fact.claim, Relation) and fact.claim.sign == "=" and not fact.claim.right.measured
+        if not isinstance(fact.claim.left, Symbol)
+    }
+    for step in steps:
+        if step.value is None:
+            if step.right is not None and not always_equal(solver, step.left, step.right):
+                return False
+            continue
+        if not solver.equals(step.left, step.value):
+            return False
+        if step.right is not None and not _comes_to(step.right, step.value, values) and not solver.equals(step.right, step.value):
+            return False
+        values[step.left] = as_term(step.value)
+    return True
+
+
+def _comes_to(right: Term, value: Exact, values: Mapping[Term, Term]) -> bool:
+    try:
+        numbers = substitute(right, lambda part: values.get(part) if isinstance(part, Measure | Shorthand) else None)
+        return not numbers.measured and same(evaluate(numbers), value)
+    except ZeroDivisionError:
+        return False

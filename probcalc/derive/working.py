@@ -1,0 +1,161 @@
+"""The steps written so far, and the values that they have found."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any
+
+from probcalc.derive.diagrams import ALWAYS
+from probcalc.derive.knowledge import Given, Goal, Knowledge
+from probcalc.derive.search import Proof, Search
+from probcalc.model import expressions as ex
+from probcalc.model.exact import as_term, evaluate, tidy
+from probcalc.model.expressions import Number, Operation, Prob, Shorthand, Term, substitute
+from probcalc.model.facts import Relation
+from probcalc.model.notation import Notation
+from probcalc.model.numbers import Exact
+from probcalc.model.results import Grid, Step
+from probcalc.solve.solver import Solver
+
+_ADDITIVE = ("complement", "de-morgan", "addition", "exclusive", "difference", "total", "equivalent", "subset", "axiom")
+
+
+class Working:
+    def __init__(self, solver: Solver, question: Term, write: Notation) -> None:
+        self.solver, self.question, self.write = solver, question, write
+        self.steps: list[Step] = []
+        self.values: dict[Term, Term] = {}
+        """How each given or found quantity is written when its number is put in."""
+        self.facts = solver.facts_about((*question.variables, *question.symbols))
+        for fact in self.facts:
+            match fact.claim:
+                case Relation("=", ex.Measure() | Shorthand() | ex.Symbol() as left, right) if not right.measured:
+                    if not (left.symbols and right.symbols) and (left not in self.values or not right.symbols):
+                        self.values[left] = right
+
+    @cached_property
+    def known(self) -> Knowledge:
+        return Knowledge(self.solver, self.question, self.write)
+
+    @property
+    def effort(self) -> int:
+        return 300 + 10 * len(self.facts)
+
+    def numbers(self, term: Term) -> Term:
+        """The term with every known value put in."""
+
+        def value(part: Term) -> Term | None:
+            found = self.values.get(part)
+            return self.numbers(found) if found is not None and found.symbols and found != part else found
+
+        return substitute(term, value)
+
+    def add(self, rule: str, left: Term, right: Term, **details: Any) -> Exact:
+        """One more step, whose value comes from those before it."""
+        numbers = self.numbers(right)
+        worked = evaluate(numbers)
+        value = tidy(worked, worked) if numbers.symbols else tidy(worked)
+        self.state(rule, left, value, right=right, links=(numbers,) if numbers != right else (), **details)
+        return value
+
+    def state(self, rule: str, left: Term, value: Exact, right: Term | None = None, **details: Any) -> None:
+        self.steps.append(Step(rule, left, right, value, **details))
+        self.values[left] = as_term(value, self.write.decimal)
+        if isinstance(left, Prob) and "known" in self.__dict__:
+            self.remember(left)
+
+    def remember(self, found: Prob) -> None:
+        """Later routes may start from it."""
+        goal = self.known.goal_of(found)
+        self.known.givens[goal] = Given(self.values[found])
+        self.values.setdefault(self.known.term(goal), self.values[found])
+
+    def route(self, term: Prob, effort: int | None = None) -> Proof | None:
+        self.known.add_scope(term.variables)
+        return Search(self.known, self.known.givens).prove(self.known.goal_of(term), effort or self.effort)
+
+    def follow(self, proof: Proof, term: Prob) -> None:
+        """Write out a route, which ends with `term` as it was asked."""
+        proofs = list(proof.in_order(set()))
+        if self._is_head_count(proofs):
+            self._follow_in_counts(proofs, term)
+            return
+        for each in proofs:
+            left = term if each is proof and each.move else self.known.term(each.goal)
+            if each.move:
+                self._write_move(each, left)
+            elif each.given and each.given.count and left not in self.values:
+                count = each.given.count[0]
+                self.add("count", left, ex.divide(count, count.meaning.arguments[0]))  # type: ignore[attr-defined]
+        stated = self.known.term(proof.goal)
+        if term not in self.values:
+            reworded = isinstance(term.event, ex.Not) != isinstance(stated.event, ex.Not) and len(term.event.variables) > 1
+            self.add("de-morgan" if reworded else "equivalent", term, stated)
+
+    def _write_move(self, proof: Proof, left: Prob) -> None:
+        move = proof.move
+        assert move
+        note = move.note() if callable(move.note) else move.note
+        if move.build is None:
+            self.state(move.rule, left, tidy(move.value), summary=note)
+            return
+        right = move.build(*(self.known.term(each) for each in move.premises))
+        grid = self._bayes_table(proof) if move.rule == "bayes" else ()
+        self.add(move.rule, left, right, before=(note,) if note else (), grid=grid)
+
+    def _bayes_table(self, proof: Proof) -> Grid:
+        """Prior, likelihood, product and posterior, where there are several hypotheses."""
+        total = proof.premises[2]
+        terms = [self.known.term(each.goal) for each in total.premises]
+        if not total.move or total.move.rule != "total" or not total.move.build or len(terms) < 6:
+            return ()
+        products = total.move.build(*terms).parts
+        if any(len(each.parts) != 2 or isinstance(each, Prob) for each in products):
+            return ()
+        return self.bayes_table(zip(terms[1::2], terms[::2], strict=True), self.known.term(total.goal))
+
+    def bayes_table(self, rows: Iterable[tuple[Prob, Term]], evidence: Term) -> Grid:
+        table: list[tuple[str | Term, ...]] = [("Hypothesis", "Prior", "Likelihood", "Product", "Posterior")]
+        for prior, likelihood in rows:
+            product = ex.multiply([prior, likelihood])
+            cells = (prior, likelihood, product, ex.divide(product, evidence))
+            table.append((self.write(prior.event), *(as_term(tidy(evaluate(self.numbers(cell)))) for cell in cells)))
+        return tuple(table)
+
+    def _is_head_count(self, proofs: list[Proof]) -> bool:
+        """Whether the route only adds up head counts, and perhaps divides two at its end."""
+        *earlier, last = proofs
+        divides = last.move is not None and last.move.rule == "conditional"
+        counted = earlier if divides else proofs
+        populations = {each.given.count[0].meaning.parts[0] if each.given.count else None for each in proofs if each.given}
+        return (
+            populations == {self.solver.problem.population} != {None}
+            and all(each.goal.given == ALWAYS for each in counted)
+            and all(each.move.rule in _ADDITIVE for each in counted if each.move)
+        )
+
+    def _follow_in_counts(self, proofs: list[Proof], term: Prob) -> None:
+        population = self.solver.problem.population
+        assert population
+        stated = {each.goal: each.given.count[0] for each in proofs if each.given and each.given.count}
+
+        def heads(goal: Goal) -> Term:
+            probability = self.known.term(goal)
+            return stated.get(goal) or Shorthand("N", probability.event, ex.TRUE, ex.multiply([population, probability]))
+
+        for each in proofs:
+            if each.move and each.move.build and not (each is proofs[-1] and each.move.rule == "conditional"):
+                right = each.move.build(*map(heads, each.move.premises))
+                if isinstance(right, Operation) and right.arguments[0] is ex.ONE:
+                    right = ex.add([population, *right.arguments[1:]])
+                if heads(each.goal) not in self.values:
+                    self.add(each.move.rule, heads(each.goal), population if right is ex.ONE else right)
+        last = proofs[-1]
+        if last.move and last.move.rule == "conditional":
+            self.add("conditional", term, ex.divide(*map(heads, last.move.premises)))
+        elif self.question != heads(last.goal):
+            self.add("count", term, ex.divide(heads(last.goal), population))
+
+    def has(self, term: Term) -> bool:
+        return term in self.values or isinstance(term, Number)

@@ -1,0 +1,46 @@
+"""What a textbook calls each rule. The ids are stable, and programs depend on them; the wording may change."""
+
+RULE_NAMES = {
+    "given": "Given",
+    "axiom": "Axioms of probability",
+    "complement": "Complement",
+    "de-morgan": "De Morgan's law and the complement",
+    "conditional": "Definition of conditional probability",
+    "chain": "Chain rule",
+    "total": "Total probability",
+    "bayes": "Bayes' rule",
+    "addition": "Addition rule",
+    "exclusive": "Exclusive events",
+    "difference": "Difference rule",
+    "subset": "Part of a null event",
+    "equivalent": "The same event",
+    "independence": "Independence",
+    "count": "Counting",
+    "odds": "Odds",
+    "sum-out": "Summing out",
+    "equation": "Equations from the facts",
+    "solve": "Solving",
+    "substitute": "Putting in the values",
+    "arithmetic": "Arithmetic",
+    "uniform": "Uniform distribution",
+    "bernoulli": "Bernoulli trial",
+    "binomial": "Binomial distribution",
+    "hypergeometric": "Counting hands",
+    "poisson": "Poisson distribution",
+    "geometric": "Geometric distribution",
+    "normal": "Normal distribution",
+    "expectation": "Expected value",
+    "linearity": "Linearity of expectation",
+    "variance": "Variance",
+    "deviation": "Standard deviation",
+}
+
+
+def rule_in_words(rule: str) -> str:
+    """For the middle of a sentence: `the chain rule`, `Bayes' rule`, `total probability`."""
+    name = RULE_NAMES[rule]
+    if rule in ("bayes", "de-morgan"):
+        return name
+    name = name if rule in ("poisson", "bernoulli") else name[0].lower() + name[1:]
+    needs_article = name.endswith(("rule", "distribution")) or name.startswith(("definition", "complement", "axioms"))
+    return f"the {name}" if needs_article else name

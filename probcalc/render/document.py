@@ -1,0 +1,272 @@
+"""What a report says about each record, whatever its format."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from probcalc.model import results as res
+from probcalc.model.exact import as_term, evaluate
+from probcalc.model.expressions import Term
+from probcalc.model.facts import Fact
+from probcalc.model.notation import Notation, range_phrase, series
+from probcalc.model.numbers import DIGITS, Exact, approximately, is_formula
+from probcalc.model.results import Record, Step
+from probcalc.model.rule_names import RULE_NAMES, rule_in_words
+from probcalc.render.blocks import Bars, Block, Drawing, Equation, Headline, Line, Math, Prose, StepTitle, Table, Title, Verbatim
+from probcalc.render.columns import width_of
+
+
+_MOST_STEPS, _FIRST_STEPS, _LAST_STEPS = 36, 10, 6
+_MOST_QUOTED, _WIDEST_QUOTE = 30, 100
+
+
+class Options(NamedTuple):
+    """`brief` leaves out the working, `whole` never shortens it, and `hints` keeps answers back."""
+
+    digits: int = DIGITS
+    brief: bool = False
+    hints: bool = False
+    whole: bool = False
+
+
+class Document:
+    """Remembers what it has said, so that a problem's title and givens come once."""
+
+    def __init__(self, options: Options, notation: type[Notation] = Notation, givens: bool = False) -> None:
+        self._options, self._notation, self._givens = options, notation, givens
+        self._problem: tuple[str, str | None] | None = None
+        self._said: set[object] = set()
+        self._facts: tuple[Fact, ...] = ()
+        self._write, self._words = notation(), Notation()
+
+    def blocks(self, record: Record) -> Iterator[Block]:
+        self._write = self._notation(record.decimal, self._options.digits)
+        self._words = Notation(record.decimal, self._options.digits)
+        yield from self._setting(record)
+        first, *rest = self._outcome(record)
+        if isinstance(first, Headline):
+            label = (f"({record.label}) ",) if record.label else ()
+            assuming = (f"  (assuming {series(record.assuming)})",) if record.assuming else ()
+            first = first._replace(line=(*label, *first.line, *assuming))
+        yield first
+        yield from (Prose((note,)) for note in record.notes)
+        yield from rest
+
+    def _setting(self, record: Record) -> Iterator[Block]:
+        if self._problem != (record.file, record.problem):
+            self._problem, self._said, self._facts = (record.file, record.problem), set(), ()
+            if record.problem is not None:
+                yield Title(record.problem)
+        if self._options.brief:
+            return
+        for name, text in record.descriptions:
+            if (name, text) not in self._said:
+                self._said.add((name, text))
+                yield Prose((Math(self._write.name(name)), f": {text}"), 0)
+        if self._givens and record.givens is not self._facts:
+            self._facts = record.givens
+            new = [key for key in dict.fromkeys((fact.line, fact.text) for fact in record.givens if fact not in self._said)]
+            self._said.update(record.givens)
+            if new:
+                yield Prose(("Given:",), 0)
+                yield Verbatim(tuple(text for _, text in new))
+
+    def _math(self, term: Term) -> Math:
+        return Math(self._write(term))
+
+    def _outcome(self, record: Record) -> Iterator[Block]:
+        outcome, place = record.outcome, f"{record.file}:" if record.file else "line "
+        if self._options.hints and (hint := hint_for(outcome)):
+            yield Headline((hint[0],), "doubt")
+            yield Prose((hint[1],))
+            return
+        match outcome:
+            case res.Value(question, exact, steps, conditions):
+                yield Headline((Math(f"{self._write(question)} {self._write.answer(exact)}"),))
+                if conditions:
+                    yield Prose((f"where {series(map(_readable, conditions), most=40)}",))
+                yield from self._working(steps if len(steps) > 1 or question.measured else ())
+            case res.Bounds():
+                yield from self._bounds(outcome)
+            case res.Choices(question, _, steps):
+                yield Headline((self._math(question), " is ", *self._amount(outcome), ": the facts allow each."))
+                yield from self._working(steps)
+            case res.Distribution(question):
+                yield Headline((question,))
+                yield from self._distribution(outcome)
+            case res.Best(question, values, distribution, certain):
+                verdict = series(values) + " tie" * (len(values) > 1) if certain else f"not determined; it could be {series(values, 'or')}"
+                yield Headline((f"{question}: {verdict}",), "answer" if certain else "doubt")
+                yield from self._distribution(distribution) if not self._options.brief else ()
+            case res.Truth():
+                yield from self._truth(outcome)
+            case res.Undefined(question, message):
+                yield Headline((f"{question} is undefined.",), "doubt")
+                yield Prose((message,))
+            case res.GaveUp(question, message):
+                yield Headline((f"{place}{record.line}: gave up on: {_clipped(question, 70)}",), "bad")
+                yield Prose((f"{message[0].upper()}{message[1:]}.",))
+            case res.Contradiction(facts, message):
+                yield Headline((f"{place}{record.line}: {'these facts cannot all be' if len(facts) > 1 else 'this fact cannot be'} true",), "bad")
+                yield Verbatim(_quoted(facts))
+                yield Prose((message,))
+            case res.Check(claim, verdict):
+                yield Headline((f"{verdict}: {claim}",), "good" if outcome.passes else "bad")
+                if verdict != "correct" or outcome.message != "Right.":
+                    yield Prose((outcome.hint if self._options.hints else outcome.message,))
+            case res.Figure(title, picture):
+                yield Headline((title,))
+                yield Drawing(picture)
+            case res.Error(message, 0):
+                yield Headline((f"probcalc: {message}",), "bad")
+            case res.Error(message, line, column):
+                yield Headline((f"{place}{line}:{column}: error: {message}" if record.file else f"line {line}: error: {message}",), "bad")
+                yield Verbatim(_pointing(outcome))
+            case res.Notice(message):
+                yield Prose((message,), 0)
+
+    def _amount(self, amount: res.Amount) -> Line:
+        if isinstance(amount, res.Value):
+            return (Math(self._write.answer(amount.exact).removeprefix("= ")),)
+        if isinstance(amount, res.Choices):
+            return tuple(piece for value in amount.exact for piece in (" or ", Math(self._write.value(value))))[1:]
+        return (range_phrase((amount.lower, amount.lower_open), (amount.upper, amount.upper_open), self._words),)
+
+    def _bounds(self, bounds: res.Bounds) -> Iterator[Block]:
+        (phrase,) = self._amount(bounds)
+        if not bounds.tight:
+            yield Headline((self._math(bounds.question), f" is {phrase}."), "doubt")
+            yield Prose(("These bounds are valid, but not proved tight: the true range may be narrower.",))
+        else:
+            span = f"it ranges {phrase}" if phrase.startswith("from") else f"it is {phrase}"
+            yield Headline((self._math(bounds.question), f" is not determined: {span if bounds.gaps else f'it can be anything {phrase}'}."), "doubt")
+        if bounds.suggest and not self._options.brief:
+            lead = "Any one of these would settle it" if len(bounds.suggest) > 1 else "This would settle it"
+            yield Prose((f"{lead}:  {',  '.join(each.text for each in bounds.suggest)}",))
+            for text, gives in bounds.suggest:
+                if gives is not None:
+                    yield Prose((f"With {text}, ", Math(f"{self._write(bounds.question)} {self._write.answer(gives)}"), "."))
+
+    def _distribution(self, distribution: res.Distribution) -> Iterator[Block]:
+        yield Bars(tuple((label, self._amount(row), _extent(row)) for label, row in distribution.rows.items()))
+        conditions = dict.fromkeys(each for row in distribution.rows.values() if isinstance(row, res.Value) for each in row.conditions)
+        if conditions:
+            yield Prose((f"where {series(map(_readable, conditions), most=40)}",))
+        if any(step.rule != "given" for step in distribution.steps):
+            yield from self._working(distribution.steps)
+
+    def _truth(self, truth: res.Truth) -> Iterator[Block]:
+        yield Headline((f"{truth.question} ?  {truth.holds}",), "doubt" if truth.holds == "depends" else "answer")
+        if self._options.brief:
+            return
+        if truth.reason:
+            yield Prose((truth.reason,))
+        for holds, probabilities, remark in truth.examples:
+            yield Prose((f"It {'holds' if holds else 'fails'} here{f', where {remark}' if remark else ''}:",))
+            for name, value in probabilities.items():
+                yield Prose((f"{name} = ", Math(self._write.value(value))), 2)
+        yield from self._working([step for step in truth.steps if step.rule != "given"])
+
+    def _working(self, steps: Iterable[Step]) -> Iterator[Block]:
+        if self._options.brief:
+            return
+        steps = list(steps)
+        pieces = [steps]
+        if len(steps) > _MOST_STEPS and not self._options.whole:
+            pieces = [steps[:_FIRST_STEPS], steps[-_LAST_STEPS:]]
+        number = 0
+        for piece in pieces:
+            if number:
+                between = steps[_FIRST_STEPS:-_LAST_STEPS]
+                kinds = series(dict.fromkeys(RULE_NAMES[step.rule].lower() for step in between))
+                yield Prose((f"… {len(between):,} more steps ({kinds}) …",))
+            for rule, group in groupby(piece, key=_heading):
+                number += 1
+                yield StepTitle(number, RULE_NAMES[rule])
+                for step in group:
+                    yield from self._step(step)
+
+    def _step(self, step: Step) -> Iterator[Block]:
+        yield from (Prose((line,), 2) for line in step.before)
+        if step.summary and step.value is not None:
+            yield Prose((step.summary,), 2)
+        if step.summary and step.value is None:
+            yield Prose((self._math(step.left), f" {step.summary}."), 2)
+        else:
+            left, links = self._write(step.left), {}
+            value = [] if step.value is None else [as_term(step.value, self._write.decimal)]
+            for term in filter(None, [step.right, *step.links, *value]):
+                if (text := self._write(term)) != left:
+                    links.setdefault(text, self._write.sign("≈") if self._write.is_too_long(term) else "=")
+            if value and not is_formula(step.value) and value[0].constant is None:
+                if len(self._words(value[0])) > _WIDEST_QUOTE and len(links) > 1:
+                    links.popitem()
+                sign, number = self._write.approximation(step.value).split(" ", 1)
+                links[number] = sign
+            yield Equation(left, tuple((sign, text) for text, sign in links.items()))
+        yield from (Prose((line,), 2) for line in step.after)
+        if step.grid:
+            yield Table(tuple(tuple((cell if isinstance(cell, str) else self._cell(cell),) for cell in row) for row in step.grid))
+
+    def _cell(self, term: Term) -> Math:
+        if term.constant is None and not term.symbols:
+            return Math(self._write.approximation(evaluate(term)))
+        return self._math(term)
+
+
+def _heading(step: Step) -> str:
+    return "equation" if step.rule == "axiom" and step.value is None and step.after[:1] and step.after[0].startswith("(") else step.rule
+
+
+def hint_for(outcome: res.Outcome) -> tuple[str, str] | None:
+    """In place of an answer: the question, and the rules that lead to it."""
+    match outcome:
+        case res.Value(question, _, steps) | res.Choices(question, _, steps):
+            asked = f"{Notation()(question)} = ?"
+        case res.Distribution(asked, _, steps) | res.Best(asked, _, res.Distribution(_, _, steps)) | res.Truth(asked, _, _, steps):
+            pass
+        case res.Bounds(question):
+            return f"{Notation()(question)} = ?", "Do the facts fix it? Try to find two distributions that fit them."
+        case _:
+            return None
+    rules = dict.fromkeys(rule_in_words(step.rule) for step in steps if step.rule not in ("given", "substitute"))
+    return asked, f"Try {', then '.join(rules)}." if rules else "Start from the definition, and look again at the facts."
+
+
+def _readable(condition: str) -> str:
+    return condition.replace("<=", "≤").replace(">=", "≥").replace("!=", "≠").replace(" - ", " − ")
+
+
+def _extent(amount: res.Amount) -> tuple[float, float] | None:
+    ends: list[Exact]
+    if isinstance(amount, res.Value):
+        ends = [amount.exact]
+    else:
+        ends = list(amount.exact) if isinstance(amount, res.Choices) else [amount.lower, amount.upper]
+    if any(end is None or is_formula(end) for end in ends):
+        return None
+    return float(approximately(ends[0], 10)), float(approximately(ends[-1], 10))
+
+
+def _clipped(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def _quoted(facts: Iterable[Fact]) -> tuple[str, ...]:
+    texts: dict[int, dict[str, None]] = {}
+    for fact in facts:
+        texts.setdefault(fact.line, {})[fact.text] = None
+    width = len(str(max(texts)))
+    lines = [f"{line:>{width}} | {_clipped('; '.join(own), _WIDEST_QUOTE)}" for line, own in sorted(texts.items())]
+    return tuple(lines if len(lines) <= _MOST_QUOTED else [*lines[: _MOST_QUOTED - 2], "…", lines[-1]])
+
+
+def _pointing(error: res.Error) -> tuple[str, ...]:
+    """The line, cut to the part that matters, and a caret under the place."""
+    text, start = error.source.replace("\t", " ").rstrip(), error.column - 1
+    if start > _WIDEST_QUOTE - 20:
+        text, start = "…" + text[start - 40 :], 41
+    text = _clipped(text, _WIDEST_QUOTE)
+    margin = f"{error.line} | "
+    carets = "^" * max(1, width_of(text[start : start + error.width]))
+    return margin + text, " " * (len(margin) - 2) + "| " + " " * width_of(text[:start].ljust(start)) + carets

@@ -1,0 +1,119 @@
+"""Reports for a terminal."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from probcalc.model.results import Record
+from probcalc.render.blocks import Bars, Block, Drawing, Equation, Headline, Prose, StepTitle, Table, Title, Verbatim
+from probcalc.render.columns import aligned, width_of
+from probcalc.render.document import Document, Options
+
+_INDENTS = ("", "  ", "     ")
+_TONES = {"answer": "1", "good": "1;32", "doubt": "1;33", "bad": "1;31", "title": "1;4", "step": "36"}
+_BAR = 24
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+ASCII = dict(zip("−≈≤≥≠×…∞█▒─│├└┌┐┘┤┬┴┼▶", ["-", "~", "<=", ">=", "!=", "*", "...", "oo", "#", ":", "-", "|", *"+" * 9, ">"], strict=True))
+"""What to write where the terminal has no such character."""
+
+
+class TextReport:
+    def __init__(self, options: Options, colour: bool = False, width: int = 100) -> None:
+        self._document, self._colour, self._width = Document(options), colour, max(width, 30)
+        self._gap = not options.brief
+        self._started = False
+
+    def text(self, record: Record) -> str:
+        """One record's lines, ending with a newline."""
+        text = self.set(self._document.blocks(record))
+        gap = "\n" if self._started and (self._gap or text.count("\n") > 1) else ""
+        self._started = True
+        return gap + text
+
+    def set(self, blocks: Iterable[Block]) -> str:
+        lines: list[str] = []
+        before: Block | None = None
+        for block in blocks:
+            starts_working = isinstance(block, StepTitle) and block.number == 1
+            after_setting = isinstance(block, Headline) and before is not None
+            if self._gap and (starts_working or after_setting):
+                lines.append("")
+            tone = block.tone if isinstance(block, Headline) else {Title: "title", StepTitle: "step"}.get(type(block))
+            lines += (self._painted(_CONTROL.sub("?", line), tone) for line in self._lines(block))
+            before = block
+        return "".join(f"{line}\n" for line in lines)
+
+    def _painted(self, line: str, tone: str | None) -> str:
+        return f"\x1b[{_TONES[tone]}m{line}\x1b[0m" if tone and self._colour else line
+
+    def _lines(self, block: Block) -> Iterator[str]:
+        match block:
+            case Title(text):
+                yield f"problem {text}"
+            case Headline(line, tone):
+                yield from ["".join(line)] if tone == "bad" else self._wrapped("".join(line), "", "    ")
+            case Prose(line, depth):
+                yield from self._wrapped("".join(line), _INDENTS[depth], _INDENTS[depth] or "  ")
+            case StepTitle(number, text):
+                yield f"{number:>3}. {text}"
+            case Equation():
+                yield from self._equation(block)
+            case Table(rows, depth):
+                yield from (_INDENTS[depth] + "  " + line for line in aligned([list(map("".join, row)) for row in rows]))
+            case Bars(rows):
+                yield from self._bars(block)
+            case Verbatim(lines):
+                yield from (f"    {line}" for line in lines)
+            case Drawing(picture):
+                from probcalc.render.drawings import draw
+
+                yield from (f"  {line}".rstrip() for line in draw(picture, self._width - 2))
+
+    def _wrapped(self, text: str, first: str, later: str) -> Iterator[str]:
+        """Breaks at spaces outside P( ), so that a probability stays whole."""
+        if len(first) + len(text) <= self._width:
+            yield first + text
+            return
+        line, fresh = first, True
+        for word in re.findall(r"(?:\b(?:P|N|E|odds)[(\[](?:[^()\[\]]|\([^()]*\)){1,60}[)\]]|\S)+ *", text):
+            if not fresh and width_of(line + word.rstrip()) > self._width:
+                yield line.rstrip()
+                line = later
+            line, fresh = line + word, False
+        yield line.rstrip()
+
+    def _equation(self, equation: Equation) -> Iterator[str]:
+        left = _INDENTS[2] + equation.left
+        links = [f"{sign} {text}" for sign, text in equation.links]
+        whole = " ".join([left, *links])
+        if width_of(whole) <= min(self._width, 64) or (len(links) < 2 and width_of(whole) <= self._width):
+            yield whole
+            return
+        under = " " * (width_of(left) + 1)
+        if len(under) > self._width * 0.45:
+            yield from self._wrapped(equation.left, _INDENTS[2], _INDENTS[2] + "  ")
+            left = under = _INDENTS[2] + "  "
+        else:
+            left += " "
+        # The formula, then the numbers with their result, as it would be written by hand.
+        rows = links[:1]
+        for index, link in enumerate(links[1:]):
+            if (index or len(links) == 2) and width_of(f"{under}{rows[-1]} {link}") <= self._width:
+                rows[-1] += f" {link}"
+            else:
+                rows.append(link)
+        for row in rows:
+            yield from self._wrapped(row, left, under + "  ")
+            left = under
+
+    def _bars(self, bars: Bars) -> Iterator[str]:
+        lines = aligned([(label, "".join(amount)) for label, amount, _ in bars.rows])
+        widest = max(map(width_of, lines), default=0)
+        room = min(_BAR, self._width - widest - 4)
+        largest = max((extent[1] for *_, extent in bars.rows if extent), default=0) or 1
+        for line, (*_, extent) in zip(lines, bars.rows, strict=True):
+            least, most = (round(room * end / largest) for end in extent or (0, 0))
+            yield f"  {line}{' ' * (widest - width_of(line))}  {'█' * least}{'▒' * (most - least)}".rstrip()
+
+
+def to_text(records: Iterable[Record], options: Options) -> str:
+    return "".join(map(TextReport(options).text, records))

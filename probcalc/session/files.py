@@ -1,0 +1,104 @@
+"""The statements that read and write files: `load`, `save`, `data` and `fit`."""
+
+import math
+import os
+from fractions import Fraction
+from itertools import product
+
+from probcalc import limits
+from probcalc.errors import InputError
+from probcalc.meaning import definitions, networks
+from probcalc.meaning.scope import Scope, located
+from probcalc.model.expressions import Is, Prob, all_of
+from probcalc.model.facts import Table
+from probcalc.model.notation import plain, series
+from probcalc.session.inquiry import Settings
+from probcalc.solve.solver import Solver
+from probcalc.syntax.tree import Node
+from probcalc.timelimit import time_limit
+
+
+def path_of(scope: Scope, node: Node) -> str:
+    """Paths are relative to the script."""
+    if "\0" in node.text:
+        raise node.error("this is not the name of a file; type it again")
+    return os.path.join(os.path.dirname(scope.statement.source.name), os.path.expanduser(node.text))
+
+
+def run(scope: Scope, tree: Node, solver: Solver, settings: Settings) -> list[str]:
+    """Returns what the user should be told."""
+    with located(tree.nodes[0] if tree.nodes and tree.nodes[0].kind == "string" else tree):
+        if tree.kind == "load":
+            return _load_network(scope, tree)
+        if tree.kind == "save":
+            with time_limit(settings.timeout):
+                return _save_network(scope, tree, solver)
+        from probcalc.meaning import fitting
+
+        if tree.kind != "data":
+            fitting.fit(scope, tree)
+            return []
+        from probcalc.files import tables
+
+        case = next((option.signs[1] for option in tree.find("letter_case")), None)
+        if tree.find("string"):
+            data, notes = tables.read_file(path_of(scope, tree.nodes[0]), case, settings.progress)
+        else:
+            data, notes = tables.read_block(scope.statement, case)
+        fitting.use_data(scope, data, tree)
+        return notes
+
+
+def _load_network(scope: Scope, tree: Node) -> list[str]:
+    from probcalc.files.bif import read_bif
+    from probcalc.files.text import read_text
+
+    path = path_of(scope, tree.nodes[0])
+    name = os.path.basename(path)
+    if not path.lower().endswith(".bif"):
+        raise InputError(f'load reads .bif and .prob files, and {name} is neither; for a table of data write: data "{name}"')
+    variables, network, rescaled = read_bif(read_text(path, limits.SCRIPT_BYTES), name)
+    definitions.declare_all(scope, variables, tree.span)
+    networks.join(scope, network, tree.span)
+    rows = f"{rescaled:,} row{'s' * (rescaled > 1)} of {name}"
+    return [f"{rows} missed a sum of 1 by at most 0.001, and {'were' if rescaled > 1 else 'was'} rescaled."] if rescaled else []
+
+
+def _save_network(scope: Scope, tree: Node, solver: Solver) -> list[str]:
+    from probcalc.files.bif_writer import write_bif
+    from probcalc.files.text import write_whole
+
+    path, network = path_of(scope, tree.nodes[0]), scope.problem.network
+    if not path.lower().endswith(".bif"):
+        raise InputError('a script saves its network, to a name that ends in .bif, as in: save "model.bif"')
+    if network is None:
+        raise InputError("there is no network to save; state, load or fit one first")
+    variables = {name: scope.problem.variables[name] for name in network.parents}
+    if loose := [name for name, variable in variables.items() if not variable.is_finite]:
+        raise InputError(f"a .bif file holds finite lists of values, and {series(loose)} has none; declare it, or leave it out")
+    if scope.problem.naive_bayes and scope.problem.naive_bayes.texts:
+        raise InputError("a .bif file cannot hold a model of words; fit without: with words")
+    tables = {name: _whole_table(solver, name, parents, network.tables.get(name)) for name, parents in network.parents.items()}
+    write_whole(path, write_bif(variables, tables))
+    return [f"Saved {len(tables)} variables to {os.path.basename(path)}."]
+
+
+def _whole_table(solver: Solver, name: str, parents: tuple[str, ...], known: Table | None) -> Table:
+    variables = solver.problem.variables
+    structure = solver.system([name]).factoring.structures[0]
+    parents = known.parents if known else parents
+    rows = dict(known.rows) if known else {}
+    for row in product(*(variables[parent].values for parent in parents)):
+        if row in rows:
+            continue
+        stated = structure.row((name, row)) if name not in structure.cases else {}
+        chances = []
+        for value in variables[name].values:
+            term = Prob(Is(name, value), all_of(map(Is, parents, row)))
+            chance = stated[value] if isinstance(stated.get(value), Fraction) else solver.value(term)
+            if not isinstance(chance, Fraction):
+                raise InputError(f"a .bif file needs whole tables of plain numbers, and {plain(term)} is not one; state it first")
+            chances.append(chance)
+        scale = math.lcm(*(chance.denominator for chance in chances))
+        rows[row] = tuple(int(chance * scale) for chance in chances)
+    return Table(parents, rows)

@@ -1,0 +1,210 @@
+"""One statement that asks, checks or shows. It never changes the problem."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from probcalc import limits
+from probcalc.errors import InputError
+from probcalc.meaning import claims, definitions, terms
+from probcalc.meaning.scope import Scope, located
+from probcalc.model.arithmetic import read_number
+from probcalc.model.expressions import Event
+from probcalc.model.facts import Experiment, Fact, Frequencies
+from probcalc.model.notation import Notation
+from probcalc.model.numbers import DIGITS
+from probcalc.model.problem import Problem
+from probcalc.model.questions import Consistent, HowMuch, HowSpread, Question, Whether, names_asked
+from probcalc.model.results import Bounds, Contradiction, Figure, Outcome, Record, Truth, Undefined
+from probcalc.session import mentions
+from probcalc.session.asking import Asker
+from probcalc.solve.solver import Solver
+from probcalc.syntax.script import Statement
+from probcalc.syntax.tree import Node
+from probcalc.timelimit import TimeUp, time_limit
+
+
+class Settings(NamedTuple):
+    """`explain` asks for working. `progress` is told what long work has reached, and None when it ends."""
+
+    digits: int = DIGITS
+    timeout: float = limits.SECONDS
+    explain: bool = True
+    progress: Callable[[str | None], None] | None = None
+
+
+class Asked(NamedTuple):
+    """A question as the grader needs it: with the problem that it is about."""
+
+    question: Question
+    problem: Problem
+    record: Record
+
+
+def notation_for(facts: Sequence[Fact], settings: Settings) -> Notation:
+    return Notation(sum(fact.style for fact in facts) > 0, settings.digits)
+
+
+def find_clash(solver: Solver, new: Sequence[Fact], settings: Settings) -> Contradiction | None:
+    with time_limit(settings.timeout):
+        if solver.consistent(new):
+            return None
+    from probcalc.derive import conflicts
+
+    last = new[-1]
+    try:
+        with time_limit(settings.timeout):
+            last = conflicts.first_impossible(solver)
+            return conflicts.contradiction(solver, last, notation_for(solver.facts_about(last.names), settings))
+    except TimeUp:
+        solver.forget()
+        facts = solver.problem.facts[: solver.problem.facts.index(last) + 1]
+        return Contradiction(facts, "There was no time to find which of them could be left out.")
+
+
+class Inquiry:
+    def __init__(self, solver: Solver, problem: Problem, statement: Statement, settings: Settings, tell: Callable[[Asked], None] | None) -> None:
+        self._solver, self._problem, self._statement, self._settings, self._tell = solver, problem, statement, settings, tell
+        self._notes: list[str] = []
+        self._write = Notation()
+        self._facts: tuple[Fact, ...] = ()
+        self._asked: tuple[Question, Problem] | None = None
+
+    def record(self, tree: Node, doubt: str | None) -> Record:
+        statement, problem = self._statement, self._problem
+        tags = {token.kind: token for token in tree.tokens}
+        with located(tree):
+            points: Fraction | None = read_number(tags["POINTS"].text) if "POINTS" in tags else None
+        self._notes += [doubt] if doubt else []
+        scope = self._scope(problem)
+        with time_limit(self._settings.timeout):
+            for assumption in tree.find("assumption"):
+                definitions.state(scope, assumption.nodes[0])
+        outcome = self._under(scope.problem, tree, doubt)
+        names = {name for fact in self._facts for name in fact.names} if problem.descriptions else set()
+        record = Record(
+            outcome,
+            statement.line,
+            problem.name,
+            statement.source.name,
+            tags["LABEL"].text if "LABEL" in tags else None,
+            points,
+            self._write.decimal,
+            tuple(scope.typed(each.nodes[0], most=1000) for each in tree.find("assumption")),
+            tuple(self._notes),
+            problem.facts,
+            tuple((name, text) for name, text in problem.descriptions.items() if name in names or name not in problem.variables),
+        )
+        if self._tell and self._asked:
+            self._tell(Asked(*self._asked, record))
+        return record
+
+    def _scope(self, problem: Problem) -> Scope:
+        return Scope(problem, self._statement, self._never_happens)
+
+    def _never_happens(self, problem: Problem, event: Event) -> bool:
+        return self._solver.about(problem).never_happens(event)
+
+    def _under(self, problem: Problem, tree: Node, doubt: str | None) -> Outcome:
+        body = tree.nodes[0] if tree.nodes else tree
+        stated = set(self._problem.facts) if problem.facts is not self._problem.facts else None
+        assumed = [fact for fact in problem.facts if fact not in stated] if stated is not None else []
+        if assumed and (clash := find_clash(self._solver.about(problem), assumed, self._settings)):
+            if body.kind != "ask_consistent":
+                return clash
+            self._asked = Consistent(), problem
+            return Truth("consistent", "no", clash.message)
+        if doubt and body.kind == "ask_consistent":
+            from probcalc.errors import GaveUpError
+
+            raise GaveUpError(doubt.partition(": ")[2].rstrip("."))
+        scope, names, answer = self._read(problem, tree)
+        if (complete := self._complete_rows(scope.problem, names)) is not scope.problem:
+            if complete.data and not complete.data.size:
+                return Undefined(scope.typed(body), "No row of the data is complete in the columns that this names.")
+            scope, names, answer = self._read(complete, tree)
+        solver = self._solver.about(scope.problem)
+        self._facts = solver.facts_about(names)
+        if any(isinstance(fact.claim, Experiment) for fact in self._facts):
+            from probcalc.meaning.experiments import require_covered
+
+            with time_limit(self._settings.timeout):
+                require_covered(scope, (*names, *(name for fact in self._facts for name in fact.names)))
+        self._write = notation_for(self._facts or problem.facts, self._settings)
+        slip = mentions.unmentioned(scope, problem)
+        if slip and (tree.kind == "check" or body.kind == "ask_whether") and not self._problem.facts and not claims.asks_value(body):
+            slip = None
+        if slip:
+            bare = answer(Asker(solver, self._write, self._settings.timeout, explain=False))
+            if isinstance(bare, Figure) or mentions.is_open(bare, set(scope.new)):
+                slip.is_slip = True  # type: ignore[attr-defined]
+                raise slip
+        outcome = answer(Asker(solver, self._write, self._settings.timeout, self._settings.explain))
+        self._add_notes(outcome, scope.problem, names)
+        return outcome
+
+    def _read(self, problem: Problem, tree: Node) -> tuple[Scope, tuple[str, ...], Callable[[Asker], Outcome]]:
+        """The names that the statement is about, and how to answer it."""
+        scope = self._scope(problem)
+        with time_limit(self._settings.timeout):
+            if tree.kind == "show":
+                return scope, *self._show(scope, tree)
+            if tree.kind == "check":
+                return scope, *self._check(scope, tree.nodes[0])
+            question = claims.question(scope, tree.nodes[0])
+        self._asked = question, scope.problem
+        return scope, names_asked(question), lambda asker: asker.ask(question)
+
+    def _show(self, scope: Scope, tree: Node) -> tuple[tuple[str, ...], Callable[[Asker], Outcome]]:
+        from probcalc.session import showing
+
+        subjects, heads = showing.subjects_of(scope, tree)
+        title = scope.typed(tree, most=1000)[len("show ") :]
+        names = tuple(name for subject in subjects for name in subject.variables)
+        return names, lambda asker: Figure(title, asker.timed(lambda: showing.picture(asker, tree.signs[1], subjects, heads)))
+
+    def _check(self, scope: Scope, claim: Node) -> tuple[tuple[str, ...], Callable[[Asker], Outcome]]:
+        from probcalc.check.chains import Judge
+        from probcalc.check.feedback import check_chain, check_claims
+
+        text = scope.typed(claim, most=1000)
+        chain = claims.chain_of(claim)
+        sides = [terms.term(scope, side) for side in chain]
+        stated = [] if chain else claims.claims(scope, claim)
+
+        def answer(asker: Asker) -> Outcome:
+            judge = Judge(asker.solver, scope.problem.tolerance, asker.write)
+            return asker.timed(lambda: check_chain(judge, sides, text) if sides else check_claims(judge, stated, text))
+
+        return names_asked(Whether(tuple(stated))) + tuple(name for side in sides for name in names_asked(HowMuch(side))), answer
+
+    def _complete_rows(self, problem: Problem, names: tuple[str, ...]) -> Problem:
+        """A question about data uses the rows that are complete in every column that it names."""
+        data = problem.data
+        if data is None or not (columns := tuple(name for name in dict.fromkeys(names) if name in data.columns)):
+            return problem
+        if not isinstance(problem.fitted[0].claim, Frequencies):
+            gaps = [f"{data.size - data.counts((name,)).total():,} for {name}" for name in data.columns if None in data.columns[name].cells]
+            self._notes += [f"Rows with a missing value were left out of the fit, table by table: {', '.join(gaps[:8])}."] if gaps else []
+            return problem
+        complete = data.complete_in(columns)
+        if complete.size == data.size:
+            return problem
+        from probcalc.meaning.fitting import with_frequencies
+
+        left_out = data.size - complete.size
+        self._notes.append(f"{left_out:,} of the {data.size:,} rows {'is' if left_out == 1 else 'are'} left out for a missing value.")
+        return with_frequencies(problem, complete)
+
+    def _add_notes(self, outcome: Outcome, problem: Problem, names: tuple[str, ...]) -> None:
+        if isinstance(outcome, Bounds):
+            self._notes += mentions.lookalikes(problem, {*names, *(name for fact in self._facts for name in fact.names)})
+        question = self._asked[0] if self._asked else None
+        if problem.naive_bayes and not isinstance(outcome, Undefined) and isinstance(question, HowMuch | HowSpread):
+            from probcalc.derive.models import zero_counts
+            from probcalc.model.expressions import TRUE, Prob
+
+            term = question.term if isinstance(question, HowMuch) else Prob(TRUE, question.given)
+            self._notes += filter(None, [zero_counts(problem, term, self._write)])

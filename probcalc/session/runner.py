@@ -1,0 +1,235 @@
+"""Runs statements in order, and keeps what they state."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from probcalc import limits
+from probcalc.errors import GaveUpError, InputError, LimitError
+from probcalc.meaning import claims, definitions
+from probcalc.meaning.scope import Scope, is_number
+from probcalc.model.expressions import Event
+from probcalc.model.facts import Fact
+from probcalc.model.problem import Problem
+from probcalc.model.results import Contradiction, Error, GaveUp, Notice, Outcome, Record
+from probcalc.session.inquiry import Asked, Inquiry, Settings, find_clash
+from probcalc.solve.solver import Solver
+from probcalc.syntax.script import Statement, statements
+from probcalc.syntax.source import Source
+from probcalc.syntax.tree import Node
+from probcalc.timelimit import TimeUp, time_limit
+
+__all__ = ["Asked", "Runner", "Settings"]
+
+_FILE_STATEMENTS = ("load", "save", "data", "fit_naive_bayes", "fit_network")
+
+
+class Runner:
+    """`run` follows a script's rules, and `enter` the prompt's. Both go on from where the last call left off."""
+
+    def __init__(self, settings: Settings | None = None) -> None:
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), limits.RECURSION))
+        self.settings = settings or Settings()
+        self.problem = self._blank = Problem()
+        self.on_question: Callable[[Asked], None] | None = None
+        self._solver = Solver(self.problem)
+        self._checked: set[Fact] = set()
+        self._doubt: str | None = None
+        self._broken = self._skipping = False
+        self._misread: set[str] | None = set()
+        """Names in lines that could not be read; None once there is no telling which."""
+        self._loading: list[str] = []
+
+    @property
+    def solver(self) -> Solver:
+        self._solver = self._solver.about(self.problem)
+        return self._solver
+
+    def run(self, source: Source) -> Iterator[Record]:
+        for statement in statements(source):
+            yield from self._statement(statement)
+        yield from self._settle(source, last=True)
+
+    def enter(self, source: Source) -> list[Record]:
+        """If any fact is refused, or the user interrupts, nothing changes."""
+        before, blank = self.problem, self._blank
+        records: list[Record] = []
+        try:
+            records += (record for record in self.run(source) if not (self._skipping and isinstance(record.outcome, Notice)))
+        except KeyboardInterrupt:
+            self._broken = True
+            self._solver.forget()
+            raise
+        finally:
+            if self._broken:
+                self._start(before)
+                self._blank = blank
+        return records
+
+    def _start(self, problem: Problem) -> None:
+        self.problem, self._checked, self._doubt = problem, set(problem.facts), None
+        self._broken = self._skipping = False
+        self._misread = set()
+
+    def _record(self, outcome: Outcome, source: Source, line: int) -> Record:
+        return Record(outcome, line, self.problem.name, source.name)
+
+    def _statement(self, statement: Statement) -> Iterator[Record]:
+        source = statement.source
+        if (name := statement.problem_name) is not None and not self._loading:
+            yield from self._settle(source, last=True)
+            if self.problem.name is None:
+                self._blank = Problem(tolerance=self.problem.tolerance)
+            self._start(self._blank._replace(name=name))
+            return
+        asks, tree = statement.spoils_only_itself, None
+        try:
+            tree = statement.parse(lambda name: is_number(self.problem, name))
+            asks = _is_inquiry(tree)
+            if asks or tree.kind == "save":
+                yield from self._settle(source)
+            if self._broken:
+                yield from self._skip(statement, tree)
+            elif asks:
+                yield Inquiry(self.solver, self.problem, statement, self.settings, self.on_question).record(tree, self._doubt)
+            else:
+                yield from self._define(statement, tree)
+        except (Exception, TimeUp) as error:
+            self._solver.forget()
+            yield from self._settle(source)
+            failure = describe_failure(error, statement, self.settings)
+            if not self._broken or tree is None or self._is_own_fault(statement, failure):
+                yield self._record(failure[0], source, failure[1])
+            if not (asks and statement.spoils_only_itself) and not (tree and (tree.kind == "save" or getattr(error, "is_slip", False))):
+                self._spoil(statement)
+
+    def _spoil(self, statement: Statement) -> None:
+        self._broken = True
+        if self._misread is not None:
+            self._misread |= {token.text for token in statement.tokens if token.kind == "NAME"} - {"P"}
+        if statement.keyword in ("load", "data", "fit", "table", "counts", "population"):
+            self._misread = None
+
+    def _is_own_fault(self, statement: Statement, failure: tuple[Outcome, int]) -> bool:
+        """An error in a skipped line is reported, unless an earlier error may be to blame."""
+        names = {token.text for token in statement.tokens}
+        return isinstance(failure[0], Error) and self._misread is not None and not names & self._misread
+
+    def _skip(self, statement: Statement, tree: Node) -> Iterator[Record]:
+        if not self._skipping:
+            self._skipping = True
+            notice = Notice(f"The rest of this problem, from line {statement.line}, is skipped.")
+            yield self._record(notice, statement.source, statement.line)
+        if tree.kind in _FILE_STATEMENTS:
+            self._misread = None
+        elif self._misread is not None and not _is_inquiry(tree):
+            yield from self._define(statement, tree)
+
+    def _never_happens(self, problem: Problem, event: Event) -> bool:
+        return self._solver.about(problem).never_happens(event)
+
+    def _define(self, statement: Statement, tree: Node) -> Iterator[Record]:
+        scope = Scope(self.problem, statement, self._never_happens)
+        if tree.kind in _FILE_STATEMENTS:
+            from probcalc.session import files
+
+            if tree.kind == "load" and (path := files.path_of(scope, tree.nodes[0])).lower().endswith(".prob"):
+                yield from self._load_script(path, tree, statement)
+                return
+            notes = files.run(scope, tree, self.solver, self.settings)
+            yield from (self._record(Notice(note), statement.source, statement.line) for note in notes)
+        else:
+            with time_limit(self.settings.timeout):
+                definitions.define(scope, tree)
+        self.problem = scope.problem
+
+    def _load_script(self, path: str, tree: Node, statement: Statement) -> Iterator[Record]:
+        """Its facts count as stated on the line that loads it. Its questions are its own business."""
+        from probcalc.files.text import read_text
+        from probcalc.meaning.scope import located
+
+        chain = [os.path.realpath(each) for each in (*self._loading, statement.source.name)]
+        if os.path.realpath(path) in chain:
+            names = " loads ".join(map(os.path.basename, [*self._loading, statement.source.name, path]))
+            raise tree.error(f"these files load each other in a loop: {names}; remove one load")
+        with located(tree.nodes[0]):
+            source = Source(read_text(path, limits.SCRIPT_BYTES), path)
+        before = self.problem
+        self._loading.append(statement.source.name)
+        try:
+            inner = list(statements(source))
+            if sum(each.problem_name is not None for each in inner) > 1:
+                raise tree.error(f"{os.path.basename(path)} holds several problems, so it cannot be loaded into one; run it instead")
+            for each in inner:
+                if each.problem_name is None and not each.spoils_only_itself and each.keyword != "save":
+                    yield from self._load_statement(each, tree)
+        except BaseException:
+            self.problem = before
+            raise
+        finally:
+            self._loading.pop()
+        old = set(before.facts)
+        renumbered = {fact: Fact(fact.claim, statement.line, fact.text, fact.style) for fact in self.problem.facts if fact not in old}
+        facts, fitted = (tuple(renumbered.get(fact, fact) for fact in each) for each in (self.problem.facts, self.problem.fitted))
+        self.problem = self.problem._replace(facts=facts, fitted=fitted)
+
+    def _load_statement(self, statement: Statement, load: Node) -> Iterator[Record]:
+        try:
+            tree = statement.parse(lambda name: is_number(self.problem, name))
+            if not _is_inquiry(tree):
+                yield from self._define(statement, tree)
+        except InputError as error:
+            raise load.error(f"in {os.path.basename(statement.source.name)}, line {statement.line}: {error.message}") from None
+
+    def _settle(self, source: Source, last: bool = False) -> Iterator[Record]:
+        """Facts are checked in batches, just before something rests on them: one solve, not one for each."""
+        pending = [fact for fact in self.problem.facts if fact not in self._checked] if not self._broken else []
+        if not pending:
+            return
+        self._checked.update(pending)
+        try:
+            clash: Contradiction | None = find_clash(self.solver, pending, self.settings)
+        except (Exception, TimeUp) as error:
+            self._solver.forget()
+            reason = describe_failure(error, None, self.settings)[0]
+            assert isinstance(reason, GaveUp | Error)
+            self._doubt = f"It is not proved that the facts can all be true: {reason.message}."
+            if last:
+                yield self._record(GaveUp("Whether the facts can all be true", reason.message), source, pending[-1].line)
+            return
+        if clash:
+            self._broken = True
+            yield self._record(clash, source, clash.facts[-1].line)
+
+
+def _is_inquiry(tree: Node) -> bool:
+    if tree.kind != "sentence":
+        return tree.kind in ("check", "show")
+    return tree.nodes[0].kind.startswith("ask_") or claims.is_bare_question(tree.nodes[0])
+
+
+def describe_failure(error: BaseException, statement: Statement | None, settings: Settings) -> tuple[Outcome, int]:
+    """What to report, and at which line."""
+    line = statement.line if statement else 0
+    if isinstance(error, RecursionError):
+        error = LimitError(f"this is nested too deeply: the limit is {limits.NESTING:,} levels")
+    if isinstance(error, InputError):
+        if statement is None:
+            return GaveUp("", error.message), line
+        source = statement.source
+        start, end = error.span or statement.span
+        start = min(start, len(source.text))
+        at = source.line_number(start)
+        return Error(error.message, at, source.column(start), max(1, end - start), source.line(at)), line
+    if isinstance(error, TimeUp):
+        reason = f"no answer within {settings.timeout:g} seconds; allow more with --timeout"
+    elif isinstance(error, MemoryError):
+        reason = "there is not enough memory"
+    else:
+        reason = str(error) if isinstance(error, GaveUpError) else f"internal error, which is a bug in probcalc ({error!r})"
+        if os.environ.get("PROBCALC_DEBUG") and not isinstance(error, GaveUpError):
+            raise error
+    return GaveUp(" ".join(statement.text.split()) if statement else "", reason), line
