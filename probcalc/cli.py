@@ -48,7 +48,9 @@ def _parser(grading: bool) -> argparse.ArgumentParser:
         parser.add_argument("--format", choices=["text", "json", "csv", "html", "gradescope"])
         parser.add_argument("--solutions", action="store_true", help="let students see the solutions in Gradescope")
     else:
-        parser = argparse.ArgumentParser("probcalc", _USAGE, "State what you know; get the exact answer, with its working.")
+        parser = argparse.ArgumentParser(
+            "probcalc", _USAGE, "State what you know; get the exact answer, with its working."
+        )
         parser.add_argument("files", nargs="*", metavar="FILE", help="scripts to run; - is standard input")
         parser.add_argument("-e", dest="statements", action="append", default=[], help="run these statements")
         parser.add_argument("-i", dest="stay", action="store_true", help="stay at the prompt afterwards")
@@ -56,8 +58,12 @@ def _parser(grading: bool) -> argparse.ArgumentParser:
     parser.add_argument("-o", dest="output", metavar="FILE", help="write here; the ending picks the format")
     parser.add_argument("--brief", action="store_true", help="answers only, without the working")
     parser.add_argument("--hints", action="store_true", help="verdicts and nudges, without the answers")
-    parser.add_argument("--digits", type=_digits, default=DIGITS, metavar="N", help="significant digits in decimals (4)")
-    parser.add_argument("--timeout", type=_seconds, default=limits.SECONDS, metavar="SECONDS", help="for each question (10)")
+    parser.add_argument(
+        "--digits", type=_digits, default=DIGITS, metavar="N", help="significant digits in decimals (4)"
+    )
+    parser.add_argument(
+        "--timeout", type=_seconds, default=limits.SECONDS, metavar="SECONDS", help="for each question (10)"
+    )
     parser.add_argument("--version", action="version", version=f"probcalc {__version__}")
     return parser
 
@@ -93,33 +99,60 @@ def _choose_format(arguments: argparse.Namespace, endings: dict[str, str]) -> No
     output = arguments.output
     if output and os.path.isfile(output):
         inputs = [*arguments.files, getattr(arguments, "key", "")]
-        if output.lower().endswith(".prob") or any(os.path.exists(each) and os.path.samefile(each, output) for each in inputs):
+        if output.lower().endswith(".prob") or any(
+            os.path.exists(each) and os.path.samefile(each, output) for each in inputs
+        ):
             raise InputError(f"-o would overwrite {output}, which is input; choose another name")
     if output and not arguments.format:
         arguments.format = endings.get(os.path.splitext(output)[1].lower())
         if arguments.format is None:
-            raise InputError(f"the ending of {output} names no format; use one of {', '.join(endings)}, or add --format")
+            raise InputError(
+                f"the ending of {output} names no format; use one of {', '.join(endings)}, or add --format"
+            )
     arguments.format = arguments.format or "text"
 
 
 def _settings(arguments: argparse.Namespace) -> tuple[Settings, Options]:
     explain = not arguments.brief or arguments.hints or arguments.format == "json"
-    settings = Settings(arguments.digits, arguments.timeout, explain, terminal.show_progress if sys.stderr.isatty() else None)
+    settings = Settings(
+        arguments.digits, arguments.timeout, explain, terminal.show_progress if sys.stderr.isatty() else None
+    )
     return settings, Options(arguments.digits, arguments.brief, arguments.hints)
 
 
 def _grade(arguments: argparse.Namespace) -> int:
-    from probcalc.grade_command import grade_command
+    from probcalc.grade import KeyRefused, mark_all, read_key
+    from probcalc.render import grades
 
-    return grade_command(arguments, *_settings(arguments))
+    settings, options = _settings(arguments)
+    try:
+        key = read_key(arguments.key, settings._replace(explain=True))
+    except KeyRefused as refusal:
+        report = TextReport(options)
+        sys.stderr.writelines([*map(report.text, refusal.records), f"probcalc: {refusal}\n"])
+        return max(exit_status(record.outcome) for record in refusal.records)
+    book = mark_all(key, arguments.files, settings, leave_out=[arguments.key, arguments.output or arguments.key])
+    solutions = arguments.solutions if arguments.format == "gradescope" else not arguments.hints
+    if arguments.format == "html" and arguments.output and _is_folder(arguments.output):
+        os.makedirs(arguments.output, exist_ok=True)
+        for name, page in grades.pages(book, options, solutions):
+            emit(page, os.path.join(arguments.output, name))
+    elif arguments.format == "text" and not arguments.output:
+        sys.stdout.write(grades.FORMATS["text"](book, options, solutions))
+    else:
+        emit(grades.FORMATS[arguments.format](book, options, solutions), arguments.output)
+    return 0
+
+
+def _is_folder(path: str) -> bool:
+    return os.path.isdir(path) or not os.path.splitext(path)[1]
 
 
 def _sources(arguments: argparse.Namespace) -> Iterator[Source | results.Record]:
     """Each script, or the error that it cannot be read."""
     from probcalc.files.text import decode, read_text
 
-    piped = not (arguments.files or arguments.statements or arguments.stay)
-    for path in ["-"] if piped else arguments.files:
+    for path in arguments.files or ([] if arguments.statements else ["-"]):
         try:
             if path != "-":
                 yield Source(read_text(path, limits.SCRIPT_BYTES), path)
@@ -135,14 +168,16 @@ def _sources(arguments: argparse.Namespace) -> Iterator[Source | results.Record]
 
 def _run(arguments: argparse.Namespace) -> int:
     settings, options = _settings(arguments)
-    interactive = arguments.stay or not (arguments.files or arguments.statements or not sys.stdin.isatty())
+    bare = not (arguments.files or arguments.statements)
+    if bare and (arguments.stay or sys.stdin.isatty()):
+        return _prompt([], settings, options)
     streaming = arguments.format == "text" and not arguments.output
     report = TextReport(options, terminal.has_colour(sys.stdout), terminal.width_of(sys.stdout))
     errors = TextReport(options._replace(brief=True), terminal.has_colour(sys.stderr), terminal.width_of(sys.stderr))
-    runner, records, status = Runner(settings), [], 0
-    for source in _sources(arguments) if arguments.stay or not interactive else ():
-        runner = Runner(settings)
-        for record in runner.run(source) if isinstance(source, Source) else [source]:
+    scripts, records, status = [], [], 0
+    for source in _sources(arguments):
+        scripts += [source] if isinstance(source, Source) else []
+        for record in Runner(settings).run(source) if isinstance(source, Source) else [source]:
             status = max(status, exit_status(record.outcome))
             if not streaming:
                 records.append(record)
@@ -155,11 +190,13 @@ def _run(arguments: argparse.Namespace) -> int:
         from probcalc.render.formats import render
 
         emit(render(records, arguments.format, options), arguments.output)
-    if interactive:
-        from probcalc.repl import prompt
+    return _prompt(scripts[-1:], settings, options) if arguments.stay else status
 
-        return prompt(runner, options)
-    return status
+
+def _prompt(scripts: list[Source], settings: Settings, options: Options) -> int:
+    from probcalc.repl.prompt import prompt
+
+    return prompt(scripts, settings, options)
 
 
 def emit(text: str, path: str | None) -> None:

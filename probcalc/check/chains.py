@@ -88,8 +88,12 @@ class Judge:
         final = links[0] if len(links) == 1 else self._link([sides[0]], sides[-1], sides[0])[0]
         if worst(*links) in PASSING:
             # A tolerance at every link must not add up to more than the tolerance.
-            drifted = final not in PASSING and self.tolerance and Judge(self.solver, None, self.write).chain(sides).failing
-            return Judgement([*links[:-1], final], final, []) if drifted else Judgement(links, best(final, "rounded"), [])
+            drifted = (
+                final not in PASSING and self.tolerance and Judge(self.solver, None, self.write).chain(sides).failing
+            )
+            return (
+                Judgement([*links[:-1], final], final, []) if drifted else Judgement(links, best(final, "rounded"), [])
+            )
         judgement = Judgement(links, final, [])
         assert judgement.failing
         mistakes = self._mistakes(sides[0], sides[-1] if final not in PASSING else sides[judgement.failing])
@@ -127,12 +131,22 @@ class Judge:
 
     def _unrounded(self, side: Term, targets: list[Exact], before: list[Term], question: Term) -> Term | None:
         """The side with true values for some of its decimals, if that makes it exactly right."""
-        decimals = [part for part in subterms(side) if isinstance(part, Number) and part.typed and typed_precision(part.typed)]
+        decimals = [
+            part for part in subterms(side) if isinstance(part, Number) and part.typed and typed_precision(part.typed)
+        ]
         if not decimals or any(map(is_formula, targets)):
             return None
         pool = [*self._numbers([part for each in before for part in subterms(each)]), *self.quantities(question)]
         options = {
-            (each.value, each.typed): [each, *map(as_term, dict.fromkeys(true for true in pool if true != each.value and rounds_to(true, each.value, each.typed) > 1))]
+            (each.value, each.typed): [
+                each,
+                *map(
+                    as_term,
+                    dict.fromkeys(
+                        true for true in pool if true != each.value and rounds_to(true, each.value, each.typed) > 1
+                    ),
+                ),
+            ]
             for each in decimals
         }
         for chosen in islice(product(*options.values()), 1, _MOST_READINGS):
@@ -148,8 +162,14 @@ class Judge:
             return []
         if asked not in self._classic:
             formulas = {name: formula for name, mistake in MISTAKES.items() if (formula := mistake.formula(asked))}
-            self._classic[asked] = {name: value for name, formula in formulas.items() if (value := self.value(formula)) is not None}
-        return [name for name, value in self._classic[asked].items() if nearness(value, claimed, answer, self.tolerance) in PASSING]
+            self._classic[asked] = {
+                name: value for name, formula in formulas.items() if (value := self.value(formula)) is not None
+            }
+        return [
+            name
+            for name, value in self._classic[asked].items()
+            if nearness(value, claimed, answer, self.tolerance) in PASSING
+        ]
 
 
 def subterms(term: Term) -> Iterator[Term]:

@@ -50,7 +50,11 @@ def check_claims(judge: Judge, claims: Sequence[Claim], text: str) -> Check:
     if verdict == "correct":
         return Check(text, verdict, None, None, f"Right. {truth.reason}", "Right.", verdict)
     tests = "; ".join(write_claim(claim, judge.write) for claim in claims)
-    hint = "The facts do not settle it." if verdict == "undetermined" else f"Work out both sides of the definition of: {tests}."
+    hint = (
+        "The facts do not settle it."
+        if verdict == "undetermined"
+        else f"Work out both sides of the definition of: {tests}."
+    )
     return Check(text, verdict, 1, None, truth.reason, hint, verdict)
 
 
@@ -67,7 +71,11 @@ def nudge_for(steps: Steps, written: Sequence[Term], judge: Judge) -> str:
 
 def _stating(judge: Judge, term: Term) -> str:
     value = tidy(judge.value(term))
-    return judge.write(term) if judge.write(term) == judge.write.value(value) else f"{judge.write(term)} {judge.write.answer(value)}"
+    return (
+        judge.write(term)
+        if judge.write(term) == judge.write.value(value)
+        else f"{judge.write(term)} {judge.write.answer(value)}"
+    )
 
 
 def _lesson(judge: Judge, sides: Sequence[Term], judgement: Judgement) -> str:
@@ -92,19 +100,37 @@ def _fault(judge: Judge, left: Term, right: Term, verdict: str, question: Term) 
             if not solver.is_defined(side):
                 return f"{write(side)} is undefined. {why_undefined(solver, side, write)}", f"Is {write(side)} defined?"
             if right.measured and left.measured:
-                fault = "The facts do not make the two sides equal" if verdict == "undetermined" else "The two sides cannot be equal"
+                fault = (
+                    "The facts do not make the two sides equal"
+                    if verdict == "undetermined"
+                    else "The two sides cannot be equal"
+                )
                 return f"{fault}: no rule gives {write(left)} = {write(right)}.", "A rule is misapplied."
             found = solver.answer(side)
-            can_be = f"it can be anything {range_phrase(found.lower[:2], found.upper[:2], write)}" if isinstance(found, Range) else ""
+            can_be = (
+                f"it can be anything {range_phrase(found.lower[:2], found.upper[:2], write)}"
+                if isinstance(found, Range)
+                else ""
+            )
             if isinstance(found, Several):
                 can_be = f"it is {series(map(write.value, found.values), 'or')}"
             return f"The facts do not fix {write(side)}: {can_be}.", f"Do the facts fix {write(side)}?"
     if verdict == "close" and isinstance(right, Number):
-        return f"Close, but {_stating(judge, left)}; give at least two significant digits, rightly rounded.", "Close. Check your rounding."
+        return (
+            f"Close, but {_stating(judge, left)}; give at least two significant digits, rightly rounded.",
+            "Close. Check your rounding.",
+        )
     if right.measured:
         steps = judge.working(left) if isinstance(left, ex.Measure) else ()
-        rule = f" By {rule_in_words(steps[-1].rule)}, {write(left)} = {write(steps[-1].right)}." if steps and steps[-1].right and steps[-1].right.measured else ""
-        return f"A rule is misapplied: {_stating(judge, left)}, but {_stating(judge, right)}.{rule}", "A rule is misapplied."
+        rule = (
+            f" By {rule_in_words(steps[-1].rule)}, {write(left)} = {write(steps[-1].right)}."
+            if steps and steps[-1].right and steps[-1].right.measured
+            else ""
+        )
+        return (
+            f"A rule is misapplied: {_stating(judge, left)}, but {_stating(judge, right)}.{rule}",
+            "A rule is misapplied.",
+        )
     if not left.measured:
         return f"The arithmetic is wrong: {_stating(judge, left)}, not {write(right)}.", "The arithmetic is wrong."
     if isinstance(left, Operation) and (swap := _swapped(judge, left, right)):
@@ -114,11 +140,15 @@ def _fault(judge: Judge, left: Term, right: Term, verdict: str, question: Term) 
         clue = f"A wrong number is put in: {write(stray)} is not given, and does not follow."
         return f"{clue} In fact {_stating(judge, left)}.", clue
     comes_to = f"; this comes to {write.value(tidy(judge.value(right)))}" if _is_working(right) else ""
-    return f"{_stating(judge, left)}{comes_to}.", "This is not its value."
+    return f"In fact {_stating(judge, left)}{comes_to}.", "This is not its value."
 
 
 def _is_numeral(term: Term) -> bool:
-    is_fraction = isinstance(term, Operation) and term.operator == "/" and all(isinstance(each, Number) and each.value.denominator == 1 for each in term.arguments)
+    is_fraction = (
+        isinstance(term, Operation)
+        and term.operator == "/"
+        and all(isinstance(each, Number) and each.value.denominator == 1 for each in term.arguments)
+    )
     return isinstance(term, Number) or is_fraction
 
 
@@ -129,7 +159,10 @@ def _is_working(term: Term) -> bool:
 def _swapped(judge: Judge, formula: Term, numbers: Term) -> tuple[Term, Term] | None:
     """Where the numbers follow the formula's shape: the first quantity that got the wrong one."""
     if isinstance(formula, Operation) and formula.measured:
-        if not (isinstance(numbers, Operation) and (numbers.operator, len(numbers.parts)) == (formula.operator, len(formula.parts))) or _is_numeral(numbers):
+        if not (
+            isinstance(numbers, Operation)
+            and (numbers.operator, len(numbers.parts)) == (formula.operator, len(formula.parts))
+        ) or _is_numeral(numbers):
             return None
         values = [judge.value(each) for each in formula.arguments]
         pairs = list(zip(formula.arguments, numbers.arguments, strict=True))
@@ -147,8 +180,14 @@ def _swapped(judge: Judge, formula: Term, numbers: Term) -> tuple[Term, Term] | 
 
 def _stray(judge: Judge, numbers: Term, question: Term) -> Term | None:
     """A decimal or a fraction that is neither given nor met on the way to the answer."""
-    stated = [fact.claim.right for fact in judge.solver.facts_about(question.variables)[:50] if isinstance(fact.claim, Relation)]
-    pool = judge.quantities(question) + [part.constant for side in stated for part in subterms(side) if part.constant is not None]
+    stated = [
+        fact.claim.right
+        for fact in judge.solver.facts_about(question.variables)[:50]
+        if isinstance(fact.claim, Relation)
+    ]
+    pool = judge.quantities(question) + [
+        part.constant for side in stated for part in subterms(side) if part.constant is not None
+    ]
     for part in subterms(numbers):
         if _is_numeral(part) and part.constant is not None and part.constant.denominator != 1:
             if not any(nearness(true, part.constant, part, None) in PASSING for true in pool):

@@ -3,7 +3,19 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from probcalc.model.expressions import ONE, Prob, Term, add, all_of, conjuncts, disjuncts, divide, multiply, negation, subtract
+from probcalc.model.expressions import (
+    ONE,
+    Prob,
+    Term,
+    add,
+    all_of,
+    conjuncts,
+    disjuncts,
+    divide,
+    multiply,
+    negation,
+    subtract,
+)
 
 
 class Mistake(NamedTuple):

@@ -24,22 +24,23 @@ _MOST_COMPARED = 40
 def conditions(solver: Solver, term: Term, formula: Formula) -> tuple[str, ...]:
     symbols = {symbol.name for symbol in formula.value.free_symbols}
     # Ranges of the givens come first, as a textbook would state them; then whatever else is needed.
-    found = [each for each in dict.fromkeys(_candidates(solver, term, formula)) if symbols & {*each.left.symbols, *each.right.symbols}]
-    found.sort(key=lambda each: (len({*each.left.symbols, *each.right.symbols}), each.sign not in "<>", each.sign == "!="))
+    found = [
+        each
+        for each in dict.fromkeys(_candidates(solver, term, formula))
+        if symbols & {*each.left.symbols, *each.right.symbols}
+    ]
+    found.sort(
+        key=lambda each: (len({*each.left.symbols, *each.right.symbols}), each.sign not in "<>", each.sign == "!=")
+    )
     kept: list[Relation] = []
     for relation in found:
         if len(found) > _MOST_COMPARED and relation._replace(sign=relation.sign[0]) in kept:
             continue
-        if len(found) > _MOST_COMPARED or not _implied(solver, kept, relation):
+        if len(found) > _MOST_COMPARED or _can_fail(
+            solver.given(map(Fact, kept)), [relation._replace(sign=OPPOSITE[relation.sign])]
+        ):
             kept.append(relation)
     return tuple(_joined(kept, plain))
-
-
-def _implied(solver: Solver, kept: list[Relation], relation: Relation) -> bool:
-    try:
-        return not solver.given(map(Fact, kept)).possible([relation._replace(sign=OPPOSITE[relation.sign])])
-    except GaveUpError:
-        return False
 
 
 def _candidates(solver: Solver, term: Term, formula: Formula) -> Iterator[Relation]:
@@ -67,15 +68,27 @@ def _candidates(solver: Solver, term: Term, formula: Formula) -> Iterator[Relati
             yield _compared(found.value, sign)
     for identity in formula.identities:
         yield _compared(sympy.numer(sympy.together(identity)), "=")
-    for pivot in (*formula.pivots, sympy.denom(sympy.together(formula.value))):
-        for factor in sympy.Mul.make_args(sympy.factor(sympy.numer(sympy.together(algebra.lift(pivot))))):
-            if (base := factor.as_base_exp()[0]).free_symbols:
-                yield _compared(base, "!=")
+    yield from (_compared(factor, "!=") for factor in _factors(sympy.denom(sympy.together(formula.value))))
+    for factor in dict.fromkeys(factor for pivot in formula.pivots for factor in _factors(pivot)):
+        if _can_fail(solver, [_compared(factor, "="), Relation("!=", term, as_term(formula.value))]):
+            yield _compared(factor, "!=")
+
+
+def _factors(value: Exact) -> list[Exact]:
+    factored = sympy.factor(sympy.numer(sympy.together(algebra.lift(value))))
+    return [base for factor in sympy.Mul.make_args(factored) if (base := factor.as_base_exp()[0]).free_symbols]
+
+
+def _can_fail(solver: Solver, relations: list[Relation]) -> bool:
+    try:
+        return solver.possible(relations)
+    except GaveUpError:
+        return True
 
 
 def _compared(value: Exact, sign: str) -> Relation:
     """`value sign 0`, with what is subtracted moved to the other side."""
-    terms = sympy.Add.make_args(algebra.lift(algebra.tidy(value, value)))
+    terms = sympy.Add.make_args(algebra.lift(algebra.tidy(value)))
     if all(each.is_polynomial() for each in terms):
         terms = sympy.Add.make_args(sympy.Add(*terms).as_content_primitive()[1])
     left = sympy.Add(*(each for each in terms if not each.could_extract_minus_sign()))
@@ -88,7 +101,9 @@ def _compared(value: Exact, sign: str) -> Relation:
 def _joined(relations: list[Relation], write: Notation) -> Iterator[str]:
     """`p > 0` and `p < 1` as `0 < p < 1`."""
     uppers = {each.left: each for each in relations if each.sign[0] == "<" and not each.right.symbols}
-    lowers = {each.left: each for each in relations if each.sign[0] == ">" and not each.right.symbols and each.left in uppers}
+    lowers = {
+        each.left: each for each in relations if each.sign[0] == ">" and not each.right.symbols and each.left in uppers
+    }
     for relation in sorted(relations, key=lambda each: not isinstance(each.left, Symbol)):
         if lowers.get(relation.left) is relation:
             yield f"{write(relation.right)} {write.sign(relation.sign.replace('>', '<'))} {write_claim(uppers[relation.left], write)}"

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
-from itertools import groupby
+from itertools import groupby, islice
 from typing import TypeVar
 
 from probcalc.derive.diagrams import Diagram
@@ -15,6 +15,7 @@ from probcalc.model.notation import Notation, series
 from probcalc.model.numbers import is_formula
 from probcalc.model.results import Contradiction
 from probcalc.solve.answers import Formula
+from probcalc.solve.independence import relations_of
 from probcalc.solve.region import End, Range, Several
 from probcalc.solve.solver import Solver
 
@@ -31,7 +32,9 @@ def _clash(solver: Solver, facts: Sequence[Fact]) -> bool:
 def first_impossible(solver: Solver) -> Fact:
     """In a problem whose facts clash, the first that makes them do so."""
     facts = solver.problem.facts
-    return facts[min(bisect_left(range(len(facts)), True, key=lambda index: _clash(solver, facts[: index + 1])), len(facts) - 1)]
+    return facts[
+        min(bisect_left(range(len(facts)), True, key=lambda index: _clash(solver, facts[: index + 1])), len(facts) - 1)
+    ]
 
 
 def _minimal(items: list[Item], clash: Callable[[list[Item]], bool], kept: list[Item]) -> list[Item]:
@@ -52,7 +55,11 @@ def contradiction(solver: Solver, last: Fact, write: Notation) -> Contradiction:
     while end < len(facts) and facts[end].line == last.line:
         end += 1
     own_line = [fact for fact in facts[:end] if fact.line == last.line]
-    earlier = [fact for fact in solver.given(facts[:end]).facts_about(name for each in own_line for name in each.names or ("",)) if fact.line != last.line]
+    earlier = [
+        fact
+        for fact in solver.given(facts[:end]).facts_about(name for each in own_line for name in each.names or ("",))
+        if fact.line != last.line
+    ]
 
     def clash(chosen: list[Fact]) -> bool:
         return _clash(solver, sorted(chosen, key=order.__getitem__))
@@ -60,7 +67,8 @@ def contradiction(solver: Solver, last: Fact, write: Notation) -> Contradiction:
     # First whole lines, because that is what the user can change; then the facts within them.
     lines = [list(group) for _, group in groupby(earlier, key=lambda fact: fact.line)]
     needed = _minimal(lines, lambda chosen: clash([fact for line in chosen for fact in line]), [own_line])
-    culprits = _minimal([fact for line in (*needed, own_line) for fact in line], clash, [])
+    alone = [fact for fact in own_line[:100] if not needed and clash([fact])]
+    culprits = alone[:1] or _minimal([fact for line in (*needed, own_line) for fact in line], clash, [])
     try:
         sentence = next(_sentences(solver, culprits, write), None)
     except GaveUpError:
@@ -86,9 +94,9 @@ def _lower_first(sentence: str) -> str:
 def _sentences(solver: Solver, facts: list[Fact], write: Notation) -> Iterator[str]:
     """Explanations, the plainest first."""
     claims = [(fact, relation) for fact in reversed(facts) for relation in _as_relations(solver, fact)]
-    claims.sort(key=lambda pair: not isinstance(pair[0].claim, Relation))
     if len(facts) == 1 and claims:
         yield from _alone(solver, claims[0][1], write)
+    yield from _wrong_sum(solver, facts, write)
     others = {fact: [other for other in facts if other is not fact] for fact in facts}
     for explain in (_another_value, _part_exceeds_whole, _out_of_range):
         for fact, relation in claims[:6]:
@@ -97,7 +105,11 @@ def _sentences(solver: Solver, facts: list[Fact], write: Notation) -> Iterator[s
                 lead = _subject(others[fact], [fact], verb + "s", verb)
                 says = f"{_lower_first(_subject([fact], others[fact], 'says', 'say'))} {_stated(fact, relation, write)}"
                 if says.startswith(fact.text):
-                    says = f"the next fact is {_stated(fact, relation, write)}" if fact is facts[-1] else f"another fact is {_stated(fact, relation, write)}"
+                    says = (
+                        f"the next fact is {_stated(fact, relation, write)}"
+                        if fact is facts[-1]
+                        else f"another fact is {_stated(fact, relation, write)}"
+                    )
                 yield f"{lead} {consequence}, but {objection or says}."
 
 
@@ -114,14 +126,42 @@ def _as_relations(solver: Solver, fact: Fact) -> list[Relation]:
         return [Relation("=", Prob(ex.all_of(claim.events)), ex.ZERO)]
     if isinstance(claim, Implication):
         return [Relation("=", Prob(ex.all_of([claim.premise, ex.negation(claim.conclusion)])), ex.ZERO)]
-    return [claim] if isinstance(claim, Relation) else []
+    return list(islice(relations_of(claim, solver.problem.variables), 4))
+
+
+def _wrong_sum(solver: Solver, facts: list[Fact], write: Notation) -> Iterator[str]:
+    """Exclusive cases that add up to more than 1, or all the cases adding up to less."""
+    stated = [fact.claim for fact in facts if isinstance(fact.claim, Relation)]
+    cases = [
+        each.left
+        for each in stated
+        if each.sign == "=" and isinstance(each.left, Prob) and each.right.constant is not None
+    ]
+    if len(cases) < max(2, len(stated)) or len({case.given for case in cases}) > 1:
+        return
+    total = sum(each.right.constant or 0 for each in stated)
+    shape = solver.given(fact for fact in facts if not isinstance(fact.claim, Relation))
+    events = [case.event for case in cases]
+    if total != 1 and shape.never_happens(ex.Count("at least", 2, events)):
+        covers = shape.never_happens(ex.Not(ex.Or(events)))
+        rule = (
+            "these cases are exclusive and cover everything, so they must add up to 1"
+            if covers
+            else "exclusive cases cannot add up to more than 1"
+        )
+        if covers or total > 1:
+            yield f"{write(ex.add(cases))} = {write.value(Fraction(total))}, but {rule}."
 
 
 def _alone(solver: Solver, relation: Relation, write: Notation) -> Iterator[str]:
     left, value = relation.left, relation.right.constant
     free = solver.given(())
     if isinstance(left, Prob) and value is not None and not 0 <= value <= 1:
-        percent = f" Did you mean {write(relation.right)}%?" if 1 < value <= 100 and isinstance(relation.right, ex.Number) and "%" not in (relation.right.typed or "") else ""
+        percent = (
+            f" Did you mean {write(relation.right)}%?"
+            if 1 < value <= 100 and isinstance(relation.right, ex.Number) and "%" not in (relation.right.typed or "")
+            else ""
+        )
         yield f"A probability lies between 0 and 1, so {write(left)} cannot be {write.value(value)}.{percent}"
     if not left.measured and not left.symbols and not relation.right.symbols and not relation.right.measured:
         yield f"{write_claim(relation, write)} is false."
@@ -143,7 +183,11 @@ def _another_value(others: Solver, relation: Relation, write: Notation) -> Findi
     values = [others.value(side) for side in sides]
     if not sides or any(value is None or is_formula(value) for value in values):
         return None
-    return "give", series(f"{write(side)} = {write.value(value)}" for side, value in zip(sides, values, strict=True)), None
+    return (
+        "give",
+        series(f"{write(side)} = {write.value(value)}" for side, value in zip(sides, values, strict=True)),
+        None,
+    )
 
 
 def _part_exceeds_whole(others: Solver, relation: Relation, write: Notation) -> Finding | None:
@@ -192,4 +236,6 @@ def _out_of_range(others: Solver, relation: Relation, write: Notation) -> Findin
 def _rules_out(end: End, is_upper: bool, sign: str, target: Fraction) -> bool:
     if end.value is None or sign == "!=" or sign[0] == ("<" if is_upper else ">"):
         return False
-    return bool(end.value < target if is_upper else end.value > target) or (end.value == target and (end.open or sign in "<>"))
+    return bool(end.value < target if is_upper else end.value > target) or (
+        end.value == target and (end.open or sign in "<>")
+    )

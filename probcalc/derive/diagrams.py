@@ -42,7 +42,11 @@ class Diagram:
         return sum({1 << self._level(name) for name in names})
 
     def names(self, mask: int) -> list[str]:
-        return [test for level, test in enumerate(self._tests[: mask.bit_length()]) if mask >> level & 1 and isinstance(test, str)]
+        return [
+            test
+            for level, test in enumerate(self._tests[: mask.bit_length()])
+            if mask >> level & 1 and isinstance(test, str)
+        ]
 
     def _node(self, level: int, children: tuple[int, ...]) -> int:
         if children.count(children[0]) == len(children):
@@ -125,7 +129,10 @@ class Diagram:
                 later = [int(event.allows(happened)) for happened in range(cap + 1)]
                 for node in reversed(list(map(self.of, events))):
                     hits = [later[min(happened + 1, cap)] for happened in range(cap + 1)]
-                    later = [self._or(self._and(node, hit), self._and(self._not(node), miss)) for hit, miss in zip(hits, later, strict=True)]
+                    later = [
+                        self._or(self._and(node, hit), self._and(self._not(node), miss))
+                        for hit, miss in zip(hits, later, strict=True)
+                    ]
                 return later[0]
         names = sorted(event.variables, key=self._level)
         if len(names) > 1 and math.prod(len(self.variables[name].values) for name in names) > _EXPANDED_WORLDS:
@@ -135,7 +142,9 @@ class Diagram:
     def _expanded(self, event: Event, names: list[str], world: dict[str, Value]) -> int:
         if not names:
             return int(event.at(world))
-        children = (self._expanded(event, names[1:], world | {names[0]: value}) for value in self.variables[names[0]].values)
+        children = (
+            self._expanded(event, names[1:], world | {names[0]: value}) for value in self.variables[names[0]].values
+        )
         return self._node(self._level(names[0]), tuple(children))
 
     def paths(self, node: int) -> Iterator[list[Event]]:
@@ -147,7 +156,11 @@ class Diagram:
             test = self._tests[int(level)]
             for index, child in enumerate(children):
                 if child != NEVER:
-                    case = self.value_event(test, self.variables[test].values[index]) if isinstance(test, str) else (test, ex.Not(test))[index]
+                    case = (
+                        self.value_event(test, self.variables[test].values[index])
+                        if isinstance(test, str)
+                        else (test, ex.Not(test))[index]
+                    )
                     yield from ([case, *rest] for rest in self.paths(child))
 
     def value_event(self, name: str, value: Value) -> Event:
@@ -160,7 +173,9 @@ class Diagram:
             signs = (">=", "<=") if variable.kind == "count" else (">", "<")
             if low != high or low is None:
                 ends = zip(signs, (low or None if variable.kind == "count" else low, high), strict=True)
-                return ex.all_of(ex.Compare(sign, ex.Random(name), ex.Number(end)) for sign, end in ends if end is not None)
+                return ex.all_of(
+                    ex.Compare(sign, ex.Random(name), ex.Number(end)) for sign, end in ends if end is not None
+                )
         return ex.Is(name, value)
 
     def single_case(self, node: int) -> list[Event] | None:
@@ -187,7 +202,12 @@ class Diagram:
             if event.quantifier == "at most":
                 return ex.Count("at least", event.amount + 1, event.events)
             return ex.Count("at most" if event.amount > 1 else "exactly", event.amount - 1, event.events)
-        if len(event.variables) == 1 and not event.alias and (case := self.single_case(node)) and isinstance(case[0], ex.Is):
+        if (
+            len(event.variables) == 1
+            and not event.alias
+            and (case := self.single_case(node))
+            and isinstance(case[0], ex.Is)
+        ):
             return case[0]
         return ex.negation(event)
 
@@ -203,7 +223,9 @@ class Diagram:
             if any(self.support[part].bit_count() > 1 for part in parts) and (case := self.single_case(node)):
                 parts = list(map(self.of, case)) if all(len(each.variables) == 1 for each in case) else parts
             if sum(self.support[part].bit_count() for part in parts) > self.support[node].bit_count():
-                parts = [part for part in parts if not any(other != part and self.implies(other, part) for other in parts)]
+                parts = [
+                    part for part in parts if not any(other != part and self.implies(other, part) for other in parts)
+                ]
             self._conjuncts[node] = tuple(parts)
         return self._conjuncts[node]
 

@@ -13,7 +13,7 @@ from probcalc.model.exact import as_term
 from probcalc.model.expressions import Event, Is, Prob, Symbol, Term
 from probcalc.model.facts import Exclusion, Fact, Implication, Relation, write_claim
 from probcalc.model.notation import series
-from probcalc.model.numbers import Exact
+from probcalc.model.numbers import Exact, is_formula
 from probcalc.model.results import Step
 from probcalc.model.variables import Value
 from probcalc.solve.matrix import Form
@@ -55,22 +55,37 @@ def simultaneous_equations(working: Working, term: Term, values: tuple[Exact, ..
         for relation in system.translation.relations
         for constraint in system.translation.relation(relation, {})
         if constraint.sign not in (HAPPENS, "!=") and constraint.polynomial.unknowns
+        if relation.sign == "=" or relation.left.measured or relation.right.measured
     ]
     unknowns = [*question.unknowns, *(each for _, polynomial, _ in lines for each in polynomial.unknowns)]
     letters, meanings, replacements = _named(working, system, list(dict.fromkeys(unknowns)))
     before: list[str] = []
     if len(letters) > _MOST_UNKNOWNS:
-        before = [f"Take the probability of each of the {len(letters):,} ways in which the events can turn out as an unknown."]
+        before = [
+            f"Take the probability of each of the {len(letters):,} ways in which the events can turn out as an unknown."
+        ]
         before.append(f"Each fact is an equation in them. Those needed are on {_lines(facts)}.")
     elif letters or lines:
         lines = [(relation, polynomial.replace(replacements), sign) for relation, polynomial, sign in lines]
         question = Ratio(question.top.replace(replacements), question.bottom.replace(replacements))
         regions = [letter for letter, meaning in zip(letters, meanings, strict=True) if meaning[1]]
         if regions:
-            lines.insert(0, (Relation("=", Prob(ex.TRUE), ex.ONE), Polynomial.sum(map(Polynomial.atom, regions)) - 1, "="))
+            lines.insert(
+                0, (Relation("=", Prob(ex.TRUE), ex.ONE), Polynomial.sum(map(Polynomial.atom, regions)) - 1, "=")
+            )
         naming = [f"{letter.name} = {write(meaning)}" for letter, (meaning, _) in zip(letters, meanings, strict=True)]
+        naming = [",  ".join(naming[index : index + 2]) for index in range(0, len(naming), 2)]
         others = [write_claim(fact.claim, write) for fact in facts if isinstance(fact.claim, Exclusion | Implication)]
-        intro = ["Name the unknowns" + (f", leaving out what cannot happen ({'; '.join(others)})" if others else "") + ":", *naming] if naming else []
+        intro = (
+            [
+                "Name the unknowns"
+                + (f", leaving out what cannot happen ({'; '.join(others)})" if others else "")
+                + ":",
+                *naming,
+            ]
+            if naming
+            else []
+        )
         before = _write_equations(working, lines, intro)
         top, bottom = written(question.top), written(question.bottom)
         asked = top if bottom == ex.ONE else ex.divide(top, bottom)
@@ -79,7 +94,11 @@ def simultaneous_equations(working: Working, term: Term, values: tuple[Exact, ..
     if len(values) == 1:
         working.state("solve", term, values[0], as_term(values[0], write.decimal), before=tuple(before))
     else:
-        working.steps.append(Step("solve", term, None, None, summary=f"is {series(map(write.value, values), 'or')}", before=tuple(before)))
+        working.steps.append(
+            Step(
+                "solve", term, None, None, summary=f"is {series(map(write.value, values), 'or')}", before=tuple(before)
+            )
+        )
 
 
 def _lines(facts: Sequence[Fact]) -> str:
@@ -91,34 +110,55 @@ def region_event(system: System, names: Sequence[str], world: Sequence[Value]) -
     """One way for the variables to turn out. Of a list of exclusive events, only the one that happens is named."""
     values = dict(zip(names, world, strict=True))
     for claim in system.factoring.certainties:
-        members = [each.variable for each in claim.events if isinstance(each, Is) and each.value is True] if isinstance(claim, Exclusion) else []
+        members = (
+            [each.variable for each in claim.events if isinstance(each, Is) and each.value is True]
+            if isinstance(claim, Exclusion)
+            else []
+        )
         if any(values.get(name) for name in members):
             values = {name: value for name, value in values.items() if name not in members or value}
     diagram = Diagram(system.translation.variables)
     return ex.all_of(diagram.value_event(name, value) for name, value in values.items())
 
 
-def _named(working: Working, system: System, unknowns: list[Atom]) -> tuple[list[Symbol], list[tuple[Term, bool]], dict[Atom, Polynomial]]:
+def _named(
+    working: Working, system: System, unknowns: list[Atom]
+) -> tuple[list[Symbol], list[tuple[Term, bool]], dict[Atom, Polynomial]]:
     """The letters, what each stands for (and whether that is a region), and each unknown in terms of them."""
     certainties = system.factoring.certainties
-    names = ex.variables_of([*(each for each in unknowns if isinstance(each, Prob)), *(each.certain for each in certainties)])
-    worlds = [dict(zip(names, world, strict=True)) for world in assignments(names, system.translation.variables, certainties)] if names else []
+    names = ex.variables_of(
+        [*(each for each in unknowns if isinstance(each, Prob)), *(each.certain for each in certainties)]
+    )
+    worlds = (
+        [
+            dict(zip(names, world, strict=True))
+            for world in assignments(names, system.translation.variables, certainties)
+        ]
+        if names
+        else []
+    )
     worlds = [world for world in worlds if all(each.certain.at(world) for each in certainties)]
     entries = [each for each in unknowns if isinstance(each, Entry)]
     fresh = unused_letters(working.solver.problem, len(worlds) + len(entries))
     letters = [next(fresh) for _ in (*worlds, *entries)]
     if len(letters) > _MOST_UNKNOWNS:
         return letters, [], {}
-    meanings: list[tuple[Term, bool]] = [(Prob(region_event(system, names, list(world.values()))), True) for world in worlds]
+    meanings: list[tuple[Term, bool]] = [
+        (Prob(region_event(system, names, list(world.values()))), True) for world in worlds
+    ]
     replacements: dict[Atom, Polynomial] = {
-        each: Polynomial.sum(Polynomial.atom(letter) for letter, world in zip(letters, worlds, strict=False) if each.event.at(world))
+        each: Polynomial.sum(
+            Polynomial.atom(letter) for letter, world in zip(letters, worlds, strict=False) if each.event.at(world)
+        )
         for each in unknowns
         if isinstance(each, Prob)
     }
     for entry, letter in zip(entries, letters[len(worlds) :], strict=True):
         name, row = entry.row
         parents = system.factoring.structures[entry.model].parents[name]
-        meanings.append((Prob(region_event(system, [name], [entry.value]), region_event(system, parents[: len(row)], row)), False))
+        meanings.append(
+            (Prob(region_event(system, [name], [entry.value]), region_event(system, parents[: len(row)], row)), False)
+        )
         replacements[entry] = Polynomial.atom(letter)
     return letters, meanings, replacements
 
@@ -137,15 +177,23 @@ def _write_equations(working: Working, lines: list[Line], intro: list[str]) -> l
     for number, (relation, polynomial, sign) in enumerate(lines, 1):
         equation = f"({number})  {_sides(working, polynomial, sign)}"
         if relation.sign == "=" and not relation.vacuous:
-            rule = "axiom" if relation.left == Prob(ex.TRUE) else "equation"
-            working.steps.append(Step(rule, relation.left, relation.right, None, before=tuple(intro), after=(equation,)))
+            working.steps.append(
+                Step("equation", relation.left, relation.right, None, before=tuple(intro), after=(equation,))
+            )
             intro = []
         else:
             rest.append(f"{write_claim(relation, working.write)} gives {equation}")
     return [*intro, *rest]
 
 
-def _solution(working: Working, lines: list[Line], question: Ratio, letters: list[Symbol], meanings: list[tuple[Term, bool]], values: tuple[Exact, ...]) -> list[str]:
+def _solution(
+    working: Working,
+    lines: list[Line],
+    question: Ratio,
+    letters: list[Symbol],
+    meanings: list[tuple[Term, bool]],
+    values: tuple[Exact, ...],
+) -> list[str]:
     polynomials = [question.top, question.bottom, *(polynomial for _, polynomial, _ in lines)]
     linear = all(each.is_linear and set(each.atoms) <= set(letters) for each in polynomials)
     if linear and len(values) == 1 and isinstance(values[0], Fraction) and all(is_region for _, is_region in meanings):
@@ -153,12 +201,25 @@ def _solution(working: Working, lines: list[Line], question: Ratio, letters: lis
         if bottom == 1:
             return _combinations(working, lines, question.top - values[0], letters)
         found = _combinations(working, lines, question.top - question.bottom * values[0], letters)
-        return [*found, f"That is, {working.write(written(question.top))} = {working.write(ex.multiply([ex.Number(values[0]), written(question.bottom)]))}."]
+        return [
+            *found,
+            f"That is, {working.write(written(question.top))} = {working.write(ex.multiply([ex.Number(values[0]), written(question.bottom)]))}.",
+        ]
     named = [*zip(letters, (meaning for meaning, _ in meanings), strict=True)]
-    named += [(each, each) for each in dict.fromkeys(atom for polynomial in polynomials for atom in polynomial.unknowns) if isinstance(each, Symbol) and each not in letters]
-    solved = [(letter, value) for letter, meaning in named[:12] if (value := working.solver.value(meaning)) is not None and as_term(value) != letter]
+    named += [
+        (each, each)
+        for each in dict.fromkeys(atom for polynomial in polynomials for atom in polynomial.unknowns)
+        if isinstance(each, Symbol) and each not in letters
+    ]
+    solved = [
+        (letter, value)
+        for letter, meaning in named[:12]
+        if (value := working.solver.value(meaning)) is not None and (meaning != letter if is_formula(value) else True)
+    ]
     if solved:
-        return [f"Solving the equations together gives {series(f'{letter.name} = {working.write.value(value)}' for letter, value in solved)}."]
+        return [
+            f"Solving the equations together gives {series(f'{letter.name} = {working.write.value(value)}' for letter, value in solved)}."
+        ]
     return ["Eliminating the unknowns between the equations, with every probability between 0 and 1, leaves:"]
 
 
@@ -172,7 +233,10 @@ def _combinations(working: Working, lines: list[Line], claim: Polynomial, letter
         return [(int(each * scale), columns.get(monomial, one)) for monomial, each in polynomial.terms.items()], scale
 
     forms = [form(polynomial) for _, polynomial, _ in lines]
-    rows = [row + ([(-1, one << index + 1)] if line[2] == ">=" else []) for index, ((row, _), line) in enumerate(zip(forms, lines, strict=True))]
+    rows = [
+        row + ([(-1, one << index + 1)] if line[2] == ">=" else [])
+        for index, ((row, _), line) in enumerate(zip(forms, lines, strict=True))
+    ]
     slacks = sum(one << index + 1 for index, line in enumerate(lines) if line[2] == ">=")
     simplex = Simplex([[(1, one)], *rows], len(letters) + len(lines) + 1, 2 * one - 1 | slacks)
     found = []
@@ -180,7 +244,11 @@ def _combinations(working: Working, lines: list[Line], claim: Polynomial, letter
         objective, objective_scale = form(claim * side)
         simplex.maximise(objective)
         scale, multiples = simplex.certificate()
-        weights = {index: Fraction(multiples[index + 1] * forms[index][1] * side, scale * objective_scale) for index in range(len(lines)) if index + 1 in multiples}
+        weights = {
+            index: Fraction(multiples[index + 1] * forms[index][1] * side, scale * objective_scale)
+            for index in range(len(lines))
+            if index + 1 in multiples
+        }
         total = Polynomial.sum(lines[index][1] * weight for index, weight in weights.items())
         exact = all(lines[index][2] == "=" for index in weights)
         recipe = _recipe(working, weights, lines)
@@ -191,7 +259,9 @@ def _combinations(working: Working, lines: list[Line], claim: Polynomial, letter
             return [f"{recipe} gives {_sides(working, claim, '=')}."]
         else:
             combined = _sides(working, total, "=") if exact else _sides(working, total * -side, ">=")
-            found.append(f"{recipe} gives {combined}" + ("." if total == claim else f". No probability is negative, so {bound}."))
+            found.append(
+                f"{recipe} gives {combined}" + ("." if total == claim else f". No probability is negative, so {bound}.")
+            )
     return [*found, "Both hold, so there is just one value."]
 
 

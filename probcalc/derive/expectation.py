@@ -52,7 +52,12 @@ def _by_formula(working: Working, term: Term, subject: ex.Expr, given: Event, mo
         return False
     family = FAMILIES[found[0].family]
     right = family.mean(found[1]) if moment == "mean" else family.variance(found[1])
-    working.add(found[0].family, term, right, before=(f"{subject.variable} is {described(*found, working.write)}; this is its {moment}.",))
+    working.add(
+        found[0].family,
+        term,
+        right,
+        before=(f"{subject.variable} is {described(*found, working.write)}; this is its {moment}.",),
+    )
     return True
 
 
@@ -94,10 +99,17 @@ def _by_values(working: Working, term: Expect, explain: Explain) -> bool:
             rows.append((settled(subject, dict(zip(parts, values, strict=True))), Prob(event, term.given), chance))
     structure = known.factoring.home(term.variables)
     if structure and not structure.roots and len(rows) > 3 and all(name in structure.cases for name in term.variables):
-        grid = (("Value", "Probability"), *((as_term(tidy(evaluate(value))), as_term(chance)) for value, _, chance in rows))
-        working.add("expectation", term, add(multiply([value, as_term(chance)]) for value, _, chance in rows), grid=grid)
+        grid = (
+            ("Value", "Probability"),
+            *((as_term(tidy(evaluate(value))), as_term(chance)) for value, _, chance in rows),
+        )
+        working.add(
+            "expectation", term, add(multiply([value, as_term(chance)]) for value, _, chance in rows), grid=grid
+        )
         return True
-    return len(rows) <= _MOST_VALUES and _by(working, "expectation", term, add(multiply([value, chance]) for value, chance, _ in rows), explain)
+    return len(rows) <= _MOST_VALUES and _by(
+        working, "expectation", term, add(multiply([value, chance]) for value, chance, _ in rows), explain
+    )
 
 
 def _summed_up(working: Working, term: Expect) -> bool:
@@ -105,7 +117,11 @@ def _summed_up(working: Working, term: Expect) -> bool:
     if value is None or not working.known.factoring.home(term.variables):
         return False
     parts = term.term.arguments if isinstance(term.term, Operation) and term.term.operator == "+" else ()
-    summary = f"Add up the expected values of its {len(parts)} terms." if parts else "Multiply each value by its probability, and add up."
+    summary = (
+        f"Add up the expected values of its {len(parts)} terms."
+        if parts
+        else "Multiply each value by its probability, and add up."
+    )
     working.state("linearity" if parts else "expectation", term, tidy(value), summary=summary)
     return True
 
@@ -115,11 +131,22 @@ def variance(working: Working, term: Shorthand, explain: Explain) -> bool:
     subject, given = term.subject, term.given
     if _by_formula(working, term, subject, given, "variance"):
         return True
-    if not isinstance(subject, Operation) or subject.operator != "+" or given != ex.TRUE or len(subject.arguments) > _MOST_PARTS:
+    if (
+        not isinstance(subject, Operation)
+        or subject.operator != "+"
+        or given != ex.TRUE
+        or len(subject.arguments) > _MOST_PARTS
+    ):
         return False
     parts = [part for part in subject.arguments if part.random]
     structure = working.known.factoring.home(subject.variables)
-    if not structure or not all(structure.separates(one.variables, other.variables, ()) for one, other in combinations(parts, 2)):
+    if not structure or not all(
+        structure.separates(one.variables, other.variables, ()) for one, other in combinations(parts, 2)
+    ):
         return False
-    note = "The variances of independent terms add." if len(parts) > 1 else "Adding a constant leaves the variance unchanged."
+    note = (
+        "The variances of independent terms add."
+        if len(parts) > 1
+        else "Adding a constant leaves the variance unchanged."
+    )
     return _by(working, "independence", term, add(ex.variance_of(part, given) for part in parts), explain, note)

@@ -77,7 +77,14 @@ def _restate(working: Working, term: Term) -> None:
     elif term == working.question:
         working.steps = working.steps[: max(index for index, step in enumerate(working.steps) if step.left == term) + 1]
     else:
-        working.steps.append(Step("given", term, working.values[term], next(each.value for each in reversed(working.steps) if each.left == term)))
+        working.steps.append(
+            Step(
+                "given",
+                term,
+                working.values[term],
+                next(each.value for each in reversed(working.steps) if each.left == term),
+            )
+        )
 
 
 def _explain(working: Working, term: Term) -> bool:
@@ -92,7 +99,9 @@ def _explain(working: Working, term: Term) -> bool:
         from probcalc.derive import models
 
         structure = working.known.factoring.home(term.variables)
-        return models.density(working, term) or bool(structure and not term.conditional and models.joint(working, structure, term, True))
+        return models.density(working, term) or bool(
+            structure and not term.conditional and models.joint(working, structure, term, True)
+        )
     if isinstance(term, Expect) or (isinstance(term, Shorthand) and term.name == "Var"):
         from probcalc.derive import expectation
 
@@ -104,7 +113,11 @@ def _explain(working: Working, term: Term) -> bool:
     if not all(_explain(working, part) for part in ex.quantities(right)):
         return False
     if not working.has(term):
-        rule = {"N": "count", "odds": "odds", "Var": "variance", "SD": "deviation"}[term.name] if isinstance(term, Shorthand) else "substitute"
+        rule = (
+            {"N": "count", "odds": "odds", "Var": "variance", "SD": "deviation"}[term.name]
+            if isinstance(term, Shorthand)
+            else "substitute"
+        )
         working.add(rule if right.measured else "arithmetic", term, right)
     return True
 
@@ -122,13 +135,19 @@ def _probability(working: Working, term: Prob) -> bool:
         return True
     weighed = bool(working.solver.system(term.variables).translation.densities(term.given))
     is_fitted = working.solver.problem.naive_bayes is not None
-    if (weighed or is_fitted or len(term.given.variables) > 6) and _tried(working, lambda: models.naive_bayes(working, structure, term)):
+    if (weighed or is_fitted or len(term.given.variables) > 2) and _tried(
+        working, lambda: models.naive_bayes(working, structure, term)
+    ):
         return True
     effort = _effort(working, structure, term)
     proof = working.route(term, effort) if effort and not weighed else None
-    is_network = working.solver.problem.network is not None and structure.parents is working.solver.problem.network.parents
+    is_network = (
+        working.solver.problem.network is not None and structure.parents is working.solver.problem.network.parents
+    )
     if not (proof and (not is_network or proof.steps.bit_count() <= _SHORT_ROUTE)):
-        whole = not structure.roots or not effort or weighed or all(name in structure.cases for name in structure.parents)
+        whole = (
+            not structure.roots or not effort or weighed or all(name in structure.cases for name in structure.parents)
+        )
         if whole and _is_tabled(working, term) and _tried(working, lambda: models.sum_out(working, structure, term)):
             return True
         proof = proof or (working.route(term) if effort and effort < working.effort and not structure.tables else None)

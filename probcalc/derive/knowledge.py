@@ -74,13 +74,21 @@ class Knowledge:
                 self.goal_of(each)
         self.partitions = [self._cells(claim) for claim in self.certainties if isinstance(claim, Exclusion)]
         self.certain = diagram.all_of(diagram.of(claim.certain) for claim in self.certainties)
-        self._units = [diagram.mask(claim.certain.variables) for claim in self.certainties if isinstance(claim, Exclusion)]
+        self._units = [
+            diagram.mask(claim.certain.variables) for claim in self.certainties if isinstance(claim, Exclusion)
+        ]
         self._scopes: dict[int, dict[int, None]] = {}
         self._near: dict[int, list[Goal]] = {}
         self.add_scope(question.variables)
+        relations = [fact.claim for fact in self.facts if isinstance(fact.claim, Relation)]
+        has_zeros = self.certainties or any(relation.right.constant in (0, 1) for relation in relations)
         for fact in self.facts:
             if isinstance(fact.claim, Relation) and fact.claim.sign == "=":
-                self._add_equation(fact, fact.claim)
+                # A network's row for parents that never occur is not a probability, so no step may use it.
+                if not (
+                    fact.claim.vacuous and has_zeros and len(relations) < 100 and not solver.is_defined(fact.claim.left)
+                ):
+                    self._add_equation(fact, fact.claim)
             self.add_scope(name for name in fact.names if name in self.variables)
         for structure in self.factoring.structures:
             self.add_scope([*structure.parents, *structure.roots])
@@ -234,13 +242,25 @@ class Knowledge:
         def is_about(subject: ex.Expr, node: int) -> bool:
             if isinstance(subject, Event):
                 return node in (diagram.of(subject), diagram.opposite(diagram.of(subject)))
-            return isinstance(subject, ex.Random) and not subject.attribute and diagram.support[node] == diagram.mask(subject.variables)
+            return (
+                isinstance(subject, ex.Random)
+                and not subject.attribute
+                and diagram.support[node] == diagram.mask(subject.variables)
+            )
 
-        cells = [next((part for part in diagram.conjuncts(given) if is_about(each, part)), None) for each in claim.across]
-        whole = [cell for cell, each in zip(cells, claim.across, strict=True) if cell and (isinstance(each, Event) or diagram.single_case(cell))]
+        cells = [
+            next((part for part in diagram.conjuncts(given) if is_about(each, part)), None) for each in claim.across
+        ]
+        whole = [
+            cell
+            for cell, each in zip(cells, claim.across, strict=True)
+            if cell and (isinstance(each, Event) or diagram.single_case(cell))
+        ]
         if len(whole) < len(cells) or diagram.all_of([*whole, diagram.of(claim.where)]) != given:
             return False
-        owners = {next((index for index, item in enumerate(claim.items) if is_about(item, part)), None) for part in parts}
+        owners = {
+            next((index for index, item in enumerate(claim.items) if is_about(item, part)), None) for part in parts
+        }
         return None not in owners and len(owners) == len(parts)
 
 

@@ -37,7 +37,9 @@ def written(polynomial: Polynomial, letters: Mapping[Atom, Symbol] | None = None
         ordered = sorted(monomial, key=lambda pair: _natural(name(pair[0])))
         return [power(name(atom), exponent) if exponent > 1 else name(atom) for atom, exponent in ordered]
 
-    terms = sorted(polynomial.terms.items(), key=lambda item: (-sum(n for _, n in item[0]), list(map(_natural, factors(item[0])))))
+    terms = sorted(
+        polynomial.terms.items(), key=lambda item: (-sum(n for _, n in item[0]), list(map(_natural, factors(item[0]))))
+    )
     if first := next((item for item in terms if item[1] > 0), None):
         terms.insert(0, terms.pop(terms.index(first)))
     addends = []
@@ -54,4 +56,4 @@ def _natural(term: Term) -> tuple[int, str]:
 
 def simplified(term: Term) -> Term:
     ratio = as_ratio(term)
-    return written(ratio.top) if ratio.bottom == ONE else as_term(tidy(evaluate(term)))
+    return written(ratio.top) if ratio.bottom == ONE else as_term(tidy(evaluate(term)), decimal=True)

@@ -6,19 +6,19 @@ from fractions import Fraction
 from itertools import product
 from typing import Any
 
-from probcalc.derive.rules.experiments import case_under, described
+from probcalc.derive.rules.experiments import case_under, described, in_columns
 from probcalc.derive.working import Working
 from probcalc.model import expressions as ex
 from probcalc.model.distributions import FAMILIES, Normal
 from probcalc.model.exact import tidy
 from probcalc.model.expressions import Density, Event, Is, Measure, Number, Prob, Term, add, all_of, divide, multiply
-from probcalc.model.notation import Notation, series
+from probcalc.model.notation import series
 from probcalc.model.problem import Problem
 from probcalc.model.variables import Value
 from probcalc.solve.graph import ancestors
 from probcalc.solve.structure import Sample, Structure
 
-_WRITTEN_TERMS = 8
+_WRITTEN_TERMS = 4
 _SMALL_NETWORK = 14
 _SHOWN_ENTRIES = 8
 _MOST_CLASSES = 30
@@ -27,28 +27,17 @@ _MOST_CLASSES = 30
 def count_rows(working: Working, sample: Sample, term: Prob) -> None:
     tally, _ = sample.tally((term.event,), term.given)
     top, bottom = tally.get((True,), 0), sum(tally.values())
-    rows = f"{top:,} of the {bottom:,} rows{f' with {working.write(term.given)}' * term.conditional}"
-    note = f"{rows} {'has' if top == 1 else 'have'} {working.write(as_columns(working.solver.problem, term.event))}."
-    if term.conditional:
-        note = note.replace(working.write(term.given), working.write(as_columns(working.solver.problem, term.given)), 1)
+    problem = working.solver.problem
+    rows = f"{top:,} of the {bottom:,} rows{f' with {in_columns(problem, term.given)}' * term.conditional}"
+    note = f"{rows} {'has' if top == 1 else 'have'} {in_columns(problem, term.event)}."
     working.add("count", term, divide(Number(top), Number(bottom)), before=(note,))
-
-
-def as_columns(problem: Problem, event: Event) -> Event:
-    """`not Windy` as the data have it: `Windy = false`."""
-    return all_of(_is(problem, part.variable, part.value) if isinstance(part, Is) else part for part in ex.conjuncts(event))
-
-
-def _is(problem: Problem, name: str, value: Value) -> Event:
-    variable = problem.variables[name]
-    return Is(name, value).called(f"{name} = {variable.word(value)}") if variable.words else Is(name, value)
 
 
 def _need(working: Working, term: Prob) -> Term | None:
     """A probability that takes a step or two at most."""
     if not working.has(term):
         proof = working.route(term, 25)
-        if proof is None:
+        if proof is None or (term.conditional and not working.solver.is_defined(term)):
             return None
         if proof.given and not proof.given.count:
             return working.known.term(proof.goal)
@@ -58,7 +47,11 @@ def _need(working: Working, term: Prob) -> Term | None:
 
 def density(working: Working, term: Density) -> bool:
     event = term.event
-    found = case_under(working.known, event.variable, working.known.diagram.of(term.given)) if isinstance(event, Is) else None
+    found = (
+        case_under(working.known, event.variable, working.known.diagram.of(term.given))
+        if isinstance(event, Is)
+        else None
+    )
     family = FAMILIES["normal"]
     if not (found and isinstance(event, Is) and isinstance(family, Normal)):
         return False
@@ -76,12 +69,18 @@ def naive_bayes(working: Working, structure: Structure, term: Prob) -> bool:
         return False
     known = working.known
     cells = known.split(term.event.variables[0])
-    if not 1 < len(cells) <= _MOST_CLASSES or not all(causes <= known.fixed(cell).keys() for cell in cells) or causes & set(features):
+    if (
+        not 1 < len(cells) <= _MOST_CLASSES
+        or not all(causes <= known.fixed(cell).keys() for cell in cells)
+        or causes & set(features)
+    ):
         return False
     variables, asked = known.variables, known.diagram.of(term.event)
-    weighed = any(variables[name].kind == "real" and isinstance(part, Is) for name, part in zip(features, evidence, strict=True))
+    weighed = any(
+        variables[name].kind == "real" and isinstance(part, Is) for name, part in zip(features, evidence, strict=True)
+    )
     kind = Density if weighed else Prob
-    classes = [as_columns(working.solver.problem, known.diagram.form(cell)) for cell in cells]
+    classes = [known.diagram.form(cell) for cell in cells]
     priors = [_need(working, Prob(each)) for each in classes]
     likelihoods = [[_likelihood(working, part, each) for part in evidence] for each in classes]
     if None in priors or any(None in row for row in likelihoods):
@@ -94,7 +93,11 @@ def naive_bayes(working: Working, structure: Structure, term: Prob) -> bool:
     grid = ()
     if not working.has(total):
         working.add("total", total, add(scores))
-        rows = [(prior, multiply(filter(None, row))) for prior, row in zip(priors, likelihoods, strict=True) if isinstance(prior, Prob)]
+        rows = [
+            (prior, multiply(filter(None, row)))
+            for prior, row in zip(priors, likelihoods, strict=True)
+            if isinstance(prior, Prob)
+        ]
         grid = working.bayes_table(rows, total)  # type: ignore[assignment]
     chosen = [score for score, cell in zip(scores, cells, strict=True) if known.implies(cell, asked)]
     working.add("bayes", term, divide(add(chosen), total), grid=grid)
@@ -121,7 +124,12 @@ def sum_out(working: Working, structure: Structure, term: Prob) -> bool:
         return False
     if not working.has(evidence):
         other = kind(all_of([ex.negation(term.event), term.given]))
-        if variable and variable.is_event and _is_written(working, structure, other) and joint(working, structure, other, False):
+        if (
+            variable
+            and variable.is_event
+            and _is_written(working, structure, other)
+            and joint(working, structure, other, False)
+        ):
             working.add("total", evidence, add([both, other]))
         elif not joint(working, structure, evidence, False):
             return False
@@ -134,7 +142,12 @@ def _is_written(working: Working, structure: Structure, term: Measure) -> bool:
     values = ex.assignment(term.parts[0]) if isinstance(term, Prob) else None
     names = ancestors(structure.parents, term.variables)
     variables = structure.variables
-    if values is None or len(names) > _SMALL_NETWORK or structure.roots or any(name in structure.cases for name in names):
+    if (
+        values is None
+        or len(names) > _SMALL_NETWORK
+        or structure.roots
+        or any(name in structure.cases for name in names)
+    ):
         return False
     return math.prod(len(variables[name].values) for name in names if name not in values) <= _WRITTEN_TERMS
 
@@ -159,7 +172,9 @@ def joint(working: Working, structure: Structure, term: Prob | Density, introduc
         before += _trace(working, structure, term)
         summary = "Multiply what is left."
     elif any(structure.parents[name] for name in names if name in structure.parents):
-        summary = f"Multiply the tables of these {len(names)} variables, and sum out {len(hidden)} of them one at a time."
+        summary = (
+            f"Multiply the tables of these {len(names)} variables, and sum out {len(hidden)} of them one at a time."
+        )
     else:
         summary = f"The {len(names)} are independent: take them in one at a time, multiplying along each case and adding over cases."
     working.state("sum-out", term, tidy(value), summary=summary, before=tuple(before))
@@ -172,12 +187,18 @@ def _factorisation(working: Working, structure: Structure, names: Sequence[str])
     dropped = [name for name in structure.parents if name not in set(names)] if len(structure.parents) < 2000 else []
     lines = []
     if len(names) <= _SMALL_NETWORK:
-        factors = (f"P({name}{' | ' * bool(parents)}{', '.join(parents)})" for name in names for parents in [structure.parents.get(name, ())])
+        factors = (
+            f"P({name}{' | ' * bool(parents)}{', '.join(parents)})"
+            for name in names
+            for parents in [structure.parents.get(name, ())]
+        )
         lines.append(f"The joint distribution factorises as {' '.join(factors)}.")
     if dropped:
         few = len(dropped) <= 6
         which = series(dropped) if few else f"{len(dropped)} other variables"
-        lines.append(f"{which} {'is' if len(dropped) == 1 else 'are'} dropped: nothing asked or observed depends on {'it' if len(dropped) == 1 else 'them'}.")
+        lines.append(
+            f"{which} {'is' if len(dropped) == 1 else 'are'} dropped: nothing asked or observed depends on {'it' if len(dropped) == 1 else 'them'}."
+        )
     return lines
 
 
@@ -185,13 +206,15 @@ def _nested_sum(working: Working, structure: Structure, names: Sequence[str], va
     """The textbook's sum: each factor stands as far to the left as its variables allow."""
     ready = [name for name in names if all(each in values for each in (name, *structure.parents[name]))]
     factors = [
-        _need(working, Prob(_is(working.solver.problem, name, values[name]), all_of(_is(working.solver.problem, each, values[each]) for each in structure.parents[name])))
+        _need(working, Prob(Is(name, values[name]), all_of(Is(each, values[each]) for each in structure.parents[name])))
         for name in ready
     ]
     rest = [name for name in names if name not in ready]
     if rest:
         name = next(name for name in rest if name not in values)
-        cases = [_nested_sum(working, structure, rest, values | {name: value}) for value in structure.variables[name].values]
+        cases = [
+            _nested_sum(working, structure, rest, values | {name: value}) for value in structure.variables[name].values
+        ]
         factors.append(None if None in cases else add(filter(None, cases)))
     return None if None in factors else multiply(filter(None, factors))
 
@@ -208,14 +231,16 @@ def _trace(working: Working, structure: Structure, term: Prob) -> list[str]:
         if len(rows) <= _SHOWN_ENTRIES and all(isinstance(weight, int) for weight in table.values()):
             numbers = (working.write.value(Fraction(table.get(row, 0), scale)) for row in rows)
             cases = (working.write(all_of(map(Is, names, row))) for row in rows)
-            line += ": " + "; ".join(f"{number} if {case}" if names else number for number, case in zip(numbers, cases, strict=True))
+            line += ": " + "; ".join(
+                f"{number} if {case}" if names else number for number, case in zip(numbers, cases, strict=True)
+            )
         lines.append(line + ".")
 
     structure.masses((), term.event, trace=note)
     return lines
 
 
-def zero_counts(problem: Problem, term: Term, write: Notation) -> str | None:
+def zero_counts(problem: Problem, term: Term) -> str | None:
     """If counts of zero rule out classes of a fitted model: which counts, and what to do."""
     model, network = problem.naive_bayes, problem.network
     if not model or not network or model.smoothing:
@@ -223,9 +248,17 @@ def zero_counts(problem: Problem, term: Term, write: Notation) -> str | None:
     zeros = []
     for part in dict.fromkeys(part for each in ex.measures(term) for part in ex.conjuncts(each.given)):
         name = part.variables[0] if len(part.variables) == 1 else ""
-        for row, weights in network.tables[name].rows.items() if name in network.tables and name != model.target else ():
-            if not any(weight for value, weight in zip(problem.variables[name].values, weights, strict=True) if part.at({name: value})):
-                zeros.append(f"no row with {write(_is(problem, model.target, row[0]))} has {write(as_columns(problem, part))}")
+        for row, weights in (
+            network.tables[name].rows.items() if name in network.tables and name != model.target else ()
+        ):
+            if not any(
+                weight
+                for value, weight in zip(problem.variables[name].values, weights, strict=True)
+                if part.at({name: value})
+            ):
+                zeros.append(
+                    f"no row with {in_columns(problem, Is(model.target, row[0]))} has {in_columns(problem, part)}"
+                )
     if not zeros:
         return None
     mend = f"To allow for that, use: fit naive bayes {model.target} with smoothing 1"

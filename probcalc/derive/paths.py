@@ -18,7 +18,9 @@ _MOST_STEPS = 2_000
 
 
 def _drawn(parents: Parents, path: list[str]) -> str:
-    return path[0] + "".join(f" {'->' if before in parents[after] else '<-'} {after}" for before, after in pairwise(path))
+    return path[0] + "".join(
+        f" {'->' if before in parents[after] else '<-'} {after}" for before, after in pairwise(path)
+    )
 
 
 def describe_paths(parents: Parents, claim: Independence, holds: str) -> str:
@@ -27,12 +29,19 @@ def describe_paths(parents: Parents, claim: Independence, holds: str) -> str:
         return ""
     pairs = [(one.variables, other.variables) for one, other in combinations(claim.items, 2)]
     if path := next(filter(None, (open_path(parents, one, other, observed) for one, other in pairs)), None):
-        colliders = [name for before, name, after in zip(path, path[1:], path[2:], strict=False) if {before, after} <= set(parents[name])]
+        colliders = [
+            name
+            for before, name, after in zip(path, path[1:], path[2:], strict=False)
+            if {before, after} <= set(parents[name])
+        ]
         because = f", because the collider {series(colliders)} or a descendant is observed" if colliders else ""
         ending = {"depends": ", so it depends on the numbers", "yes": ", so only the numbers make it so"}.get(holds, "")
         return f"The path {_drawn(parents, path)} is open{because}{ending}."
     one, other = pairs[0][0][0], pairs[0][1][0]
-    blocked = [f"{_drawn(parents, path)} is blocked at {_block(parents, path, observed)}" for path in _paths(parents, one, other)]
+    blocked = [
+        f"{_drawn(parents, path)} is blocked at {_block(parents, path, observed)}"
+        for path in _paths(parents, one, other)
+    ]
     if not blocked:
         return f"They are d-separated: no path joins {one} and {other}."
     more = "; so is every other path" if len(blocked) > _NAMED_PATHS else ""
@@ -81,15 +90,28 @@ def network_examples(solver: Solver, claim: Independence, write: Notation) -> tu
             domains = [variables[parent].values for parent in own]
             if len(names) > _MOST_STEPS or len(own) > 10:
                 return ()
-            follows = {row: not holds and any(value == domain[0] for value, domain in zip(row, domains, strict=True)) for row in product(*domains)}
-            tables[name] = Table(own, {row: (4 if lifted else 1, *[1] * (len(variables[name].values) - 1)) for row, lifted in follows.items()})
+            follows = {
+                row: not holds and any(value == domain[0] for value, domain in zip(row, domains, strict=True))
+                for row in product(*domains)
+            }
+            tables[name] = Table(
+                own,
+                {
+                    row: (4 if lifted else 1, *[1] * (len(variables[name].values) - 1))
+                    for row, lifted in follows.items()
+                },
+            )
         model = solver.given([Fact(Network(parents, tables))])
         try:
             left, right = model.value(relation.left), model.value(relation.right)
         except GaveUpError:
             return ()
         if isinstance(left, Fraction) and (left == right) == holds:
-            rule = "every table is uniform" if holds else "each first value is 4 times as likely as another when some parent has its first value, and all are equal otherwise"
+            rule = (
+                "every table is uniform"
+                if holds
+                else "each first value is 4 times as likely as another when some parent has its first value, and all are equal otherwise"
+            )
             numbers = {write(relation.left): left, write(relation.right): right}
             examples.append(Example(holds, numbers, rule))
     return tuple(examples)

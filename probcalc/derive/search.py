@@ -27,7 +27,9 @@ _STEP = 100
 class Proof:
     """`steps` is the mask of the goals that must be written down. A given has no move and no steps."""
 
-    def __init__(self, known: Knowledge, goal: Goal, move: Move | None, premises: list[Proof], given: Given | None = None) -> None:
+    def __init__(
+        self, known: Knowledge, goal: Goal, move: Move | None, premises: list[Proof], given: Given | None = None
+    ) -> None:
         self._known, self.goal, self.move, self.premises, self.given = known, goal, move, premises, given
         self.steps = goal.bit if move else 0
         self.clumsiness = move.clumsiness if move else 0
@@ -58,7 +60,9 @@ class Proof:
         if isinstance(term, Symbol):
             return Number(Fraction(29 + int.from_bytes(term.name.encode()) % 47, 211))
         if isinstance(term, Shorthand):
-            return substitute(next(each.right for _, each in self._known.equations if each.left == term), self._stand_in)
+            return substitute(
+                next(each.right for _, each in self._known.equations if each.left == term), self._stand_in
+            )
         return None
 
     def in_order(self, seen: set[Goal]) -> Iterator[Proof]:
@@ -93,7 +97,11 @@ class Search:
             best = self._proof(target)
             if best and not found:
                 found, effort = True, min(effort, 2 * spent + 40)
-            if goal in self._givens or seen.get(goal, depth + 1) <= depth or (best and _STEP * (depth + 1) >= best.cost + 5):
+            if (
+                goal in self._givens
+                or seen.get(goal, depth + 1) <= depth
+                or (best and _STEP * (depth + 1) >= best.cost + 5)
+            ):
                 continue
             spent += goal not in seen
             seen[goal] = depth

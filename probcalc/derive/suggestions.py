@@ -6,13 +6,12 @@ from itertools import combinations, islice, permutations
 
 from probcalc.derive.diagrams import ALWAYS, NEVER, Diagram
 from probcalc.model import expressions as ex
-from probcalc.model.exact import tidy
+from probcalc.model.exact import as_term, tidy
 from probcalc.model.expressions import Event, Is, Number, Prob, Random, Symbol, Term
 from probcalc.model.facts import Claim, Fact, Independence, Relation, write_claim
 from probcalc.model.notation import Notation
 from probcalc.model.numbers import approximately
 from probcalc.model.results import Suggestion
-from probcalc.solve.region import Range
 from probcalc.solve.solver import Solver
 from probcalc.solve.structure import Entry
 
@@ -32,7 +31,10 @@ def suggestions(solver: Solver, term: Term, write: Notation) -> Iterator[Suggest
         # What settles it given some of the facts settles it given all; and these are quick to solve.
         facts = tuple(fact for fact in facts if not isinstance(fact.claim, Relation) or set(fact.names) <= set(names))
     nearby = solver.given(facts)
-    independence = next(filter(None, (_independence(solver, nearby, term, claim, write) for claim in _independences(nearby, term))), None)
+    independence = next(
+        filter(None, (_independence(solver, nearby, term, claim, write) for claim in _independences(nearby, term))),
+        None,
+    )
     settling = (each for each in islice(_candidates(nearby, term), _MOST_TRIED) if _settles(nearby, term, each))
     for each in islice(settling, _WANTED - bool(independence)):
         yield Suggestion(write(each))
@@ -45,13 +47,13 @@ def _with(solver: Solver, claim: Claim) -> Solver:
 
 
 def _settles(solver: Solver, term: Term, candidate: Term) -> bool:
-    found = solver.answer(candidate)
-    if not isinstance(found, Range) or found.lower.value is None:
+    found = solver.bounds(candidate) if solver.plain_value(candidate) is None else None
+    if found is None or found.lower.value is None or found.lower.value == found.upper.value:
         return False
     low = approximately(found.lower.value, 6)
     high = low + 1 if found.upper.value is None else approximately(found.upper.value, 6)
     informed = _with(solver, Relation("=", candidate, Number(low + (high - low) * _SOMEWHERE)))
-    return informed.consistent() and informed.value(term) is not None
+    return informed.consistent() and (value := informed.value(term)) is not None and as_term(value) != term
 
 
 def _candidates(solver: Solver, term: Term) -> Iterator[Term]:
@@ -67,7 +69,12 @@ def _candidates(solver: Solver, term: Term) -> Iterator[Term]:
         if not {side for side, _ in key(each)} & {ALWAYS, NEVER} and key(each) not in seen:
             seen.add(key(each))
             yield each
-    yield from (Symbol(name) for fact in solver.problem.facts for name in fact.names if name not in solver.problem.variables and Symbol(name) != term)
+    yield from (
+        Symbol(name)
+        for fact in solver.problem.facts
+        for name in fact.names
+        if name not in solver.problem.variables and Symbol(name) != term
+    )
 
 
 def _natural(solver: Solver, term: Term) -> Iterator[Prob]:
@@ -76,22 +83,34 @@ def _natural(solver: Solver, term: Term) -> Iterator[Prob]:
         if isinstance(entry, Entry) and entry.value in solver.problem.variables[entry.row[0]].named:
             parents = posed.system.factoring.structures[entry.model].parents[entry.row[0]]
             yield Prob(Is(entry.row[0], entry.value), ex.all_of(map(Is, parents, entry.row[1])))
-    stated = [side for fact in solver.problem.facts if isinstance(fact.claim, Relation) for side in (fact.claim.left, fact.claim.right)]
+    stated = [
+        side
+        for fact in solver.problem.facts
+        if isinstance(fact.claim, Relation)
+        for side in (fact.claim.left, fact.claim.right)
+    ]
     events = list(dict.fromkeys(event for each in (term, *stated) for event in _simple_events(each)))[:5]
     yield from map(Prob, events)
     # The missing half of a pair: P(B | not A) beside P(B | A).
-    conditionals = [each for side in stated for each in ex.measures(side) if isinstance(each, Prob) and each.conditional]
+    conditionals = [
+        each for side in stated for each in ex.measures(side) if isinstance(each, Prob) and each.conditional
+    ]
     yield from (Prob(each.event, ex.negation(each.given)) for each in conditionals[:6])
     for one, other in combinations(events, 2):
         if one.variables != other.variables:
             yield from (Prob(ex.And((one, other))), Prob(one, other), Prob(ex.Or((one, other))), Prob(other, one))
     for trio in combinations(events[:4], 3):
         yield from (Prob(ex.And(trio)), Prob(ex.Or(trio)), Prob(trio[0], ex.And(trio[1:])))
-    yield from (Prob(one, ex.negation(other)) for one, other in permutations(events[:3], 2))
+    for one, other in permutations(events[:3], 2):
+        yield from (Prob(one, ex.negation(other)), Prob(ex.And((one, ex.negation(other)))))
 
 
 def _simple_events(expression: ex.Expr) -> Iterator[Event]:
-    if isinstance(expression, Event) and len(expression.variables) == 1 and not isinstance(expression, ex.Not | ex.And | ex.Or):
+    if (
+        isinstance(expression, Event)
+        and len(expression.variables) == 1
+        and not isinstance(expression, ex.Not | ex.And | ex.Or)
+    ):
         yield Is(expression.variable, True) if isinstance(expression, Is) and expression.value is False else expression
     else:
         for part in expression.parts:
@@ -105,17 +124,30 @@ def _independences(solver: Solver, term: Term) -> Iterator[Independence]:
         return tuple(Is(name, True) if variables[name].is_event else Random(name) for name in names)
 
     names = term.variables
-    if isinstance(term, Prob) and len(term.given.variables) > 1 and not set(term.event.variables) & set(term.given.variables):
+    if (
+        isinstance(term, Prob)
+        and len(term.given.variables) > 1
+        and not set(term.event.variables) & set(term.given.variables)
+    ):
         yield Independence(whole(term.given.variables), whole(term.event.variables))
     if isinstance(term, Prob) and term.conditional and len(term.event.variables) > 1:
         yield Independence(whole(term.event.variables), whole(term.given.variables))
     if len(names) > 1:
         yield Independence(whole(names))
-    elif len(everything := tuple(dict.fromkeys(name for fact in solver.problem.facts for name in fact.names if name in variables))) == 2:
+    elif (
+        len(
+            everything := tuple(
+                dict.fromkeys(name for fact in solver.problem.facts for name in fact.names if name in variables)
+            )
+        )
+        == 2
+    ):
         yield Independence(whole(everything))
 
 
-def _independence(solver: Solver, nearby: Solver, term: Term, claim: Independence, write: Notation) -> Suggestion | None:
+def _independence(
+    solver: Solver, nearby: Solver, term: Term, claim: Independence, write: Notation
+) -> Suggestion | None:
     if len(set(claim.items + claim.across)) < len(claim.items + claim.across):
         return None
     informed = _with(nearby, claim)
@@ -123,7 +155,9 @@ def _independence(solver: Solver, nearby: Solver, term: Term, claim: Independenc
     if informed.system(term.variables).nonlinear or not informed.consistent():
         return None
     value = informed.plain_value(term)
-    if value is None or (len(nearby.problem.facts) < len(solver.facts_about(term.variables)) and not _fits(solver, claim)):
+    if value is None or (
+        len(nearby.problem.facts) < len(solver.facts_about(term.variables)) and not _fits(solver, claim)
+    ):
         return None
     return Suggestion(write_claim(claim, write), tidy(value))
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from fractions import Fraction
 
 from probcalc.derive.equations import region_event
 from probcalc.derive.explain import derive
@@ -25,9 +26,15 @@ _MOST_WORLDS = 16
 
 def _relations(solver: Solver, claim: Claim) -> list[Relation]:
     if isinstance(claim, Exclusion):
-        pairs = [(a, b) for n, a in enumerate(claim.events) for b in claim.events[n + 1 :]] if len(claim.events) < 6 else None
+        pairs = (
+            [(a, b) for n, a in enumerate(claim.events) for b in claim.events[n + 1 :]]
+            if len(claim.events) < 6
+            else None
+        )
         apart = [Prob(ex.all_of(pair)) for pair in pairs] if pairs else [Prob(ex.Count("at least", 2, claim.events))]
-        return [Relation("=", each, ex.ZERO) for each in apart] + [Relation("=", Prob(ex.any_of(claim.events)), ex.ONE)] * claim.exhaustive
+        return [Relation("=", each, ex.ZERO) for each in apart] + [
+            Relation("=", Prob(ex.any_of(claim.events)), ex.ONE)
+        ] * claim.exhaustive
     if isinstance(claim, Implication):
         return [Relation("=", Prob(ex.all_of([claim.premise, ex.negation(claim.conclusion)])), ex.ZERO)]
     return list(relations_of(claim, solver.problem.variables))
@@ -39,13 +46,21 @@ def _denied(relation: Relation) -> Relation:
 
 def whether(solver: Solver, claims: Sequence[Claim], write: Notation, explained: bool = True) -> Truth | Undefined:
     question = " and ".join(write_claim(claim, write) for claim in claims)
-    if len(claims) == 1 and isinstance(claims[0], Independence) and (shape := _by_shape(solver, claims[0], question, write)):
+    if (
+        len(claims) == 1
+        and isinstance(claims[0], Independence)
+        and (shape := _by_shape(solver, claims[0], question, write))
+    ):
         return shape
     relations = [relation for claim in claims for relation in _relations(solver, claim)]
     sides = ex.add(side for relation in relations if not relation.vacuous for side in (relation.left, relation.right))
     if not solver.is_defined(sides):
         return Undefined(question, why_undefined(solver, sides, write))
-    defined = [Relation("=", sides, sides)] if len(relations) > 1 and any(each.conditional for each in ex.measures(sides)) else []
+    defined = (
+        [Relation("=", sides, sides)]
+        if len(relations) > 1 and any(each.conditional for each in ex.measures(sides))
+        else []
+    )
     failing = next((relation for relation in relations if solver.possible([_denied(relation), *defined])), None)
     if failing is None or not solver.possible(relations):
         holds = "no" if failing else "yes"
@@ -68,7 +83,11 @@ def why_undefined(solver: Solver, term: Term, write: Notation) -> str:
                 return f"No row of the data has {write(each.given)}, so there is nothing to divide by."
             return f"The facts give {write(Prob(each.given))} = 0, and a condition that cannot happen leaves nothing to divide by."
     divisor = next((each for each in _divisors(term) if solver.value(each) == 0), None)
-    return f"It divides by {write(divisor)}, which the facts make 0." if divisor else "No distribution that fits the facts makes all its parts defined."
+    return (
+        f"It divides by {write(divisor)}, which the facts make 0."
+        if divisor
+        else "No distribution that fits the facts makes all its parts defined."
+    )
 
 
 def _divisors(term: ex.Expr) -> list[Term]:
@@ -79,12 +98,19 @@ def _divisors(term: ex.Expr) -> list[Term]:
 def _by_shape(solver: Solver, claim: Independence, question: str, write: Notation) -> Truth | None:
     """What the arrows, or the statements of independence, settle without any numbers."""
     names = ex.variables_of([*claim.items, *claim.across])
-    if solver.system(names).factoring.ensures(claim):
-        reason = _path(solver, claim, "yes") or "It follows from what is stated to be independent, whatever the numbers are."
+    if structure := solver.system(names).factoring.ensures(claim):
+        why = (
+            "they depend on separate experiments"
+            if structure.cases
+            else "it follows from what is stated to be independent"
+        )
+        reason = _path(solver, claim, "yes") or f"Whatever the numbers are, {why}."
         return Truth(question, "yes", reason)
     facts = solver.facts_about(names)
     only_arrows = len(facts) == 1 and isinstance(facts[0].claim, Network) and not facts[0].claim.tables
-    whole = all(isinstance(each, ex.Is | ex.Random) for each in (*claim.items, *claim.across)) and len(names) == len(claim.items + claim.across)
+    whole = all(isinstance(each, ex.Is | ex.Random) for each in (*claim.items, *claim.across)) and len(names) == len(
+        claim.items + claim.across
+    )
     if only_arrows and whole and claim.where == ex.TRUE and (reason := _path(solver, claim, "depends")):
         from probcalc.derive.paths import network_examples
 
@@ -104,18 +130,37 @@ def _reason(solver: Solver, relations: list[Relation], holds: str, write: Notati
     if not relations:
         return "It holds trivially: one of them has only one outcome.", ()
     relation = relations[0]
-    more = f" The other {len(relations) - 1} equation{'s hold' if len(relations) > 2 else ' holds'} too." * (len(relations) > 1)
+    more = f" The other {len(relations) - 1} equation{'s hold' if len(relations) > 2 else ' holds'} too." * (
+        len(relations) > 1
+    )
     sides = [side for side in (relation.left, relation.right) if side.constant is None]
     values = [solver.value(side) for side in sides]
     if sides and all(value is not None for value in values):
-        found = [f"{write(side)} {write.answer(tidy(value))}" for side, value in zip(sides, values, strict=True) if write(side) != write.value(value)]
-        steps = derive(solver, [(side, (value,)) for side, value in zip(sides, values, strict=True) if side.measured], write) if any(side.measured for side in sides) else ()
+        found = [
+            f"{write(side)} {write.answer(tidy(value))}"
+            for side, value in zip(sides, values, strict=True)
+            if write(side) != write.value(value)
+        ]
+        steps = (
+            derive(
+                solver, [(side, (value,)) for side, value in zip(sides, values, strict=True) if side.measured], write
+            )
+            if any(side.measured for side in sides)
+            else ()
+        )
         if len(found) == 2:
             return f"{found[0]}, {'but' if holds == 'no' else 'and'} {found[1]}.{more}", steps
         if found:
             bound = relation.right if sides[0] is relation.left else relation.left
             sign = relation.sign if sides[0] is relation.left else relation.sign.translate(str.maketrans("<>", "><"))
-            words = {"=": "", "!=": "different from ", "<": "below ", "<=": "at most ", ">": "above ", ">=": "at least "}[sign]
+            words = {
+                "=": "",
+                "!=": "different from ",
+                "<": "below ",
+                "<=": "at most ",
+                ">": "above ",
+                ">=": "at least ",
+            }[sign]
             comparison = f", which is {'not ' * (holds == 'no')}{words}{write(bound)}" if words or holds == "no" else ""
             return f"{found[0]}{comparison}.{more}", steps
     if not sides:
@@ -125,20 +170,34 @@ def _reason(solver: Solver, relations: list[Relation], holds: str, write: Notati
     found_range = solver.answer(term)
     where = "that fits the facts" if solver.facts_about((*term.variables, *term.symbols)) else "where it is defined"
     if isinstance(found_range, Range):
-        return f"In every distribution {where}, {write(term)} is {range_phrase(found_range.lower[:2], found_range.upper[:2], write)}.{more}", steps
+        return (
+            f"In every distribution {where}, {write(term)} is {range_phrase(found_range.lower[:2], found_range.upper[:2], write)}.{more}",
+            steps,
+        )
     if relation.sign == "=" and holds == "yes":
         return f"The two sides are equal in every distribution {where}.{more}", steps
-    return f"{write_claim(relation if holds == 'yes' else _denied(relation), write)} in every distribution {where}.{more}", steps
+    return (
+        f"{write_claim(relation if holds == 'yes' else _denied(relation), write)} in every distribution {where}.{more}",
+        steps,
+    )
 
 
 def _as_law(solver: Solver, relation: Relation, holds: str, write: Notation) -> Steps:
     """Both sides in terms of the regions of the Venn diagram, where the claim can be read off."""
     difference = ex.subtract(relation.left, relation.right)
     names, system = difference.variables, solver.system(difference.variables)
-    identity = (Step("solve", relation.left, relation.right, None),) if relation.sign == "=" and holds == "yes" else ()
     size = math.prod(len(solver.problem.variables[name].values) for name in names)
-    if solver.facts_about(names) or not names or size > 8 or not all(isinstance(each, Prob) for each in ex.measures(difference)):
-        return identity
+    if (
+        solver.facts_about(names)
+        or not names
+        or size > 8
+        or not all(isinstance(each, Prob) for each in ex.measures(difference))
+    ):
+        return (
+            derive(solver, [(difference, (Fraction(0),))], write)
+            if relation.sign == "=" and holds == "yes" and difference.measured
+            else ()
+        )
     worlds = assignments(names, solver.problem.variables, ())
     letters = dict(zip(worlds, unused_letters(solver.problem, len(worlds)), strict=False))
 
@@ -148,7 +207,11 @@ def _as_law(solver: Solver, relation: Relation, holds: str, write: Notation) -> 
     def in_regions(part: Term) -> Term | None:
         if not isinstance(part, Prob):
             return None
-        return ex.divide(mass(ex.all_of([part.event, part.given])), mass(part.given)) if part.conditional else mass(part.event)
+        return (
+            ex.divide(mass(ex.all_of([part.event, part.given])), mass(part.given))
+            if part.conditional
+            else mass(part.event)
+        )
 
     left, right = (ex.substitute(side, in_regions) for side in (relation.left, relation.right))
     lines = ["Name the regions of the Venn diagram. None is negative, and they add up to 1:"]
@@ -158,7 +221,16 @@ def _as_law(solver: Solver, relation: Relation, holds: str, write: Notation) -> 
     *others, last = letters.values()
     rest = gap.top.replace({last: -Polynomial.sum(map(Polynomial.atom, others)) + 1})
     if not rest:
-        return (Step("axiom", relation.left, relation.right, None, before=tuple(lines), after=("The two sides simplify to the same thing.",)),)
+        return (
+            Step(
+                "axiom",
+                relation.left,
+                relation.right,
+                None,
+                before=tuple(lines),
+                after=("The two sides simplify to the same thing.",),
+            ),
+        )
     top = min((gap.top, rest), key=lambda each: len(each.terms))
     shown = written(top) if gap.bottom.constant == 1 else ex.divide(written(top), written(gap.bottom))
     return (Step("axiom", difference, None, None, summary=f"is {write(shown)}", before=tuple(lines)),)
@@ -166,14 +238,23 @@ def _as_law(solver: Solver, relation: Relation, holds: str, write: Notation) -> 
 
 def _example(solver: Solver, holds: bool, wanted: list[Relation], shown: Relation, write: Notation) -> Example | None:
     variables = solver.problem.variables
-    own = ex.variables_of([shown.left, shown.right, *(side for each in wanted[:20] for side in (each.left, each.right))])
+    own = ex.variables_of(
+        [shown.left, shown.right, *(side for each in wanted[:20] for side in (each.left, each.right))]
+    )
     symbols = tuple(dict.fromkeys(shown.left.symbols + shown.right.symbols))
     system = solver.system((*own, *symbols))
-    related = tuple(dict.fromkeys([*own, *(name for fact in solver.facts_about((*own, *symbols)) for name in fact.names if name in variables)]))
+    related = tuple(
+        dict.fromkeys(
+            [*own, *(name for fact in solver.facts_about((*own, *symbols)) for name in fact.names if name in variables)]
+        )
+    )
     cells: list[Term] = []
     for names in (related, own):
         if not cells and names and math.prod(len(variables[name].values) for name in names[:20]) <= _MOST_WORLDS:
-            cells = [Prob(region_event(system, names, world)) for world in assignments(names, variables, system.factoring.certainties)]
+            cells = [
+                Prob(region_event(system, names, world))
+                for world in assignments(names, variables, system.factoring.certainties)
+            ]
     cells += map(ex.Symbol, symbols)
     sides = [side for side in (shown.left, shown.right) if side.constant is None]
     try:
@@ -182,6 +263,8 @@ def _example(solver: Solver, holds: bool, wanted: list[Relation], shown: Relatio
         return None
     if values is None:
         return None
-    found: dict[Term, Exact] = {term: tidy(value) for term, value in zip([*cells, *sides], values, strict=True) if value is not None}
+    found: dict[Term, Exact] = {
+        term: tidy(value) for term, value in zip([*cells, *sides], values, strict=True) if value is not None
+    }
     remark = series(f"{write(side)} = {write.value(found[side])}" for side in sides if side in found)
     return Example(holds, {write(cell): found[cell] for cell in cells if cell in found}, remark)

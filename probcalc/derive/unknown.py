@@ -49,9 +49,17 @@ def solve_for_unknown(working: Working, term: Term) -> bool:
         onward = _routes(working, givens, term, None)
         if onward is None and (isinstance(unknown, Prob) or isinstance(found, Several)):
             continue
-        equations = filter(None, (_equation(working, givens, unknown, letter, *pair) for pair in working.known.equations[::-1][:_MOST_FACTS]))
-        if equation := min(equations, key=lambda each: (each.polynomial.degree, len(each.steps)), default=None):
-            roots = found.values if isinstance(found, Several) else (found.value if isinstance(found, Formula) else found,)
+        equations = filter(
+            None,
+            (
+                _equation(working, givens, unknown, letter, *pair)
+                for pair in working.known.equations[::-1][:_MOST_FACTS]
+            ),
+        )
+        if equation := min(equations, key=_clumsiness, default=None):
+            roots = (
+                found.values if isinstance(found, Several) else (found.value if isinstance(found, Formula) else found,)
+            )
             _write(working, equation, unknown, letter, roots)
             if len(roots) > 1 and unknown != term:
                 _for_each_root(working, equation, onward or [], term, letter, roots)
@@ -59,23 +67,51 @@ def solve_for_unknown(working: Working, term: Term) -> bool:
     return False
 
 
+def _clumsiness(equation: Equation) -> tuple[bool, int, int]:
+    """Multiplying forwards reads better than dividing by the unknown."""
+    divides = any(as_ratio(value).bottom.atoms for value in equation.values.values())
+    return divides, equation.polynomial.degree, len(equation.steps)
+
+
 def _candidates(working: Working, term: Term) -> Iterator[Term]:
     known = working.known
     relations = [relation for _, relation in known.equations]
     sides = [term, *(side for relation in relations for side in (relation.left, relation.right))]
-    symbols = dict.fromkeys(name for each in (*sides, *(ex.Symbol(name) for fact in working.facts for name in fact.names if name not in known.variables)) for name in each.symbols)
+    symbols = dict.fromkeys(
+        name
+        for each in (
+            *sides,
+            *(ex.Symbol(name) for fact in working.facts for name in fact.names if name not in known.variables),
+        )
+        for name in each.symbols
+    )
     yield from (Symbol(name) for name in symbols if Symbol(name) not in working.values)
     names = ex.variables_of(sides)
-    events = [known.diagram.form(cell) for name in names for cell in known.split(name)[: None if len(known.split(name)) > 2 else 1]]
+    events = [
+        known.diagram.form(cell)
+        for name in names
+        for cell in known.split(name)[: None if len(known.split(name)) > 2 else 1]
+    ]
     # In P(C) = 2 P(D), the natural unknown is on the right.
-    options = [each for relation in relations if relation.right.measured for each in ex.measures(relation.right)]
+    options: list[Term] = (
+        [term] if any(relation.left == term and isinstance(relation.right, Prob) for relation in relations) else []
+    )
+    options += [each for relation in relations if relation.right.measured for each in ex.measures(relation.right)]
     options += [each for each in ex.measures(term) if not each.conditional and len(each.variables) == 1]
-    options += [*map(Prob, events), *ex.measures(term), *(Prob(ex.all_of(pair)) for pair in combinations(events[:4], 2))]
-    fresh = (each for each in dict.fromkeys(options) if isinstance(each, Prob) and known.goal_of(each) not in known.givens)
+    options += [
+        *map(Prob, events),
+        *ex.measures(term),
+        *(Prob(ex.all_of(pair)) for pair in combinations(events[:4], 2)),
+    ]
+    fresh = (
+        each for each in dict.fromkeys(options) if isinstance(each, Prob) and known.goal_of(each) not in known.givens
+    )
     yield from list(fresh)[:_MOST_CANDIDATES]
 
 
-def _routes(working: Working, givens: dict[Goal, Given], term: Term, without: Fact | None) -> list[tuple[Prob, Proof]] | None:
+def _routes(
+    working: Working, givens: dict[Goal, Given], term: Term, without: Fact | None
+) -> list[tuple[Prob, Proof]] | None:
     search = Search(working.known, givens, without)
     routes = []
     for part in dict.fromkeys(ex.measures(term)):
@@ -104,12 +140,16 @@ def _in_letter(working: Working, routes: list[tuple[Prob, Proof]], values: dict[
                 right = move.build(*map(known.term, move.premises))
                 numbers = put(right)
                 values[left] = simplified(numbers)
-                steps.append(Step(move.rule, left, right, None, tuple(dict.fromkeys((numbers, values[left])))))
+                is_shorter = len(repr(values[left])) < len(repr(numbers)) or not as_ratio(numbers).bottom.atoms
+                values[left] = values[left] if is_shorter else numbers
+                steps.append(Step(move.rule, left, right, values[left].constant, (numbers, values[left])))
         values[part] = values[known.term(route.goal)]
     return steps
 
 
-def _equation(working: Working, givens: dict[Goal, Given], unknown: Term, letter: Symbol, fact: Fact, relation: Relation) -> Equation | None:
+def _equation(
+    working: Working, givens: dict[Goal, Given], unknown: Term, letter: Symbol, fact: Fact, relation: Relation
+) -> Equation | None:
     others = {goal: given for goal, given in givens.items() if given.fact is not fact}
     # An equal quantity that another fact gives stays given.
     for other, each in working.known.equations:
@@ -126,7 +166,9 @@ def _equation(working: Working, givens: dict[Goal, Given], unknown: Term, letter
     except ZeroDivisionError:
         return None
     helpers = [each for each in polynomial.unknowns if each != letter]
-    if letter not in polynomial.unknowns or (helpers and not isinstance(working.solver.answer(unknown, bounds=False), Formula)):
+    if letter not in polynomial.unknowns or (
+        helpers and not isinstance(working.solver.answer(unknown, bounds=False), Formula)
+    ):
         return None
     return Equation(relation, steps, values, polynomial)
 
@@ -136,13 +178,18 @@ def _write(working: Working, equation: Equation, unknown: Term, letter: Symbol, 
     left, right = (working.numbers(substitute(side, equation.values.get)) for side in (relation.left, relation.right))
     lines = [f"But {write(relation.left)} = {write(relation.right)}, so {write(left)} = {write(right)}."]
     if not equation.steps:
-        lines = [f"{write(relation.left)} = {write(relation.right)}" + f" gives {write(left)} = {write(right)}." * relation.left.measured]
-    lines += _solving(working, equation.polynomial, unknown, letter, roots)
+        lines = [
+            f"{write(relation.left)} = {write(relation.right)}"
+            + f" gives {write(left)} = {write(right)}." * relation.left.measured
+        ]
+    lines += _solving(working, equation.polynomial, unknown, letter, roots, left)
     if len(roots) == 1:
         value = tidy(roots[0])
         last = Step("solve", unknown, as_term(value, write.decimal), value, before=tuple(lines))
     else:
-        last = Step("solve", unknown, None, None, summary=f"is {series(map(write.value, roots), 'or')}", before=tuple(lines))
+        last = Step(
+            "solve", unknown, None, None, summary=f"is {series(map(write.value, roots), 'or')}", before=tuple(lines)
+        )
     first, *rest = [*equation.steps, last]
     naming = (f"Let {letter.name} = {write(unknown)}.",) if unknown != letter else ()
     working.steps += [first._replace(before=(*naming, *first.before)), *rest]
@@ -151,7 +198,9 @@ def _write(working: Working, equation: Equation, unknown: Term, letter: Symbol, 
         working.state("solve", unknown, step.value, step.right, before=step.before)
 
 
-def _solving(working: Working, polynomial: Polynomial, unknown: Term, letter: Symbol, roots: tuple[Exact, ...]) -> list[str]:
+def _solving(
+    working: Working, polynomial: Polynomial, unknown: Term, letter: Symbol, roots: tuple[Exact, ...], stated: Term
+) -> list[str]:
     write = working.write
     if polynomial.atoms != (letter,):
         return []
@@ -161,10 +210,12 @@ def _solving(working: Working, polynomial: Polynomial, unknown: Term, letter: Sy
     sign = 1 if coefficients[-1] > 0 else -1
     if polynomial.degree == 1:
         side = written(Polynomial.atom(letter, coefficients[1] * sign))
-        return [] if side == letter else [f"Hence {write(side)} = {write.value(-coefficients[0] * sign)}."]
+        return [] if side in (letter, stated) else [f"Hence {write(side)} = {write.value(-coefficients[0] * sign)}."]
     from probcalc.model import algebra
 
-    scale = Fraction(math.lcm(*(each.denominator for each in coefficients)), math.gcd(*(each.numerator for each in coefficients)))
+    scale = Fraction(
+        math.lcm(*(each.denominator for each in coefficients)), math.gcd(*(each.numerator for each in coefficients))
+    )
     every = algebra.real_roots(coefficients)
     listed = series((f"{letter.name} {write.answer(root)}" for root in every), "or")
     lines = [f"That is {write(written(polynomial * (scale * sign)))} = 0, so {listed}."]
@@ -176,13 +227,32 @@ def _solving(working: Working, polynomial: Polynomial, unknown: Term, letter: Sy
     return lines
 
 
-def _for_each_root(working: Working, equation: Equation, routes: list[tuple[Prob, Proof]], term: Term, letter: Symbol, roots: tuple[Exact, ...]) -> None:
+def _for_each_root(
+    working: Working,
+    equation: Equation,
+    routes: list[tuple[Prob, Proof]],
+    term: Term,
+    letter: Symbol,
+    roots: tuple[Exact, ...],
+) -> None:
     write = working.write
     working.steps += _in_letter(working, routes, equation.values) or []
     formula = working.numbers(substitute(term, equation.values.get))
     values = [tidy(evaluate(substitute(formula, {letter: as_term(root)}.get))) for root in roots]  # type: ignore[arg-type]
-    lines = tuple(f"With {letter.name} = {write.value(root)}, {write(formula)} {write.answer(value)}." for root, value in zip(roots, values, strict=True))
+    lines = tuple(
+        f"With {letter.name} = {write.value(root)}, {write(formula)} {write.answer(value)}."
+        for root, value in zip(roots, values, strict=True)
+    )
     if all(same(value, values[0]) for value in values) and not is_formula(values[0]):
         working.state("solve", term, values[0], as_term(values[0]), before=lines)
     else:
-        working.steps.append(Step("solve", term, None, None, summary=f"is {series(dict.fromkeys(map(write.value, values)), 'or')}", before=lines))
+        working.steps.append(
+            Step(
+                "solve",
+                term,
+                None,
+                None,
+                summary=f"is {series(dict.fromkeys(map(write.value, values)), 'or')}",
+                before=lines,
+            )
+        )

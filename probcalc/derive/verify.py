@@ -30,7 +30,11 @@ def verified(solver: Solver, steps: Sequence[Step]) -> bool:
             continue
         if not solver.equals(step.left, step.value):
             return False
-        if step.right is not None and not _comes_to(step.right, step.value, values) and not solver.equals(step.right, step.value):
+        if (
+            step.right is not None
+            and not _comes_to(step.right, step.value, values)
+            and not solver.equals(step.right, step.value)
+        ):
             return False
         values[step.left] = as_term(step.value)
     return True

@@ -14,11 +14,16 @@ from probcalc.model.exact import as_term, evaluate, tidy
 from probcalc.model.expressions import Number, Operation, Prob, Shorthand, Term, substitute
 from probcalc.model.facts import Relation
 from probcalc.model.notation import Notation
-from probcalc.model.numbers import Exact
+from probcalc.model.numbers import Exact, approximately
 from probcalc.model.results import Grid, Step
 from probcalc.solve.solver import Solver
 
+_LONGEST_PUT_IN = 16
 _ADDITIVE = ("complement", "de-morgan", "addition", "exclusive", "difference", "total", "equivalent", "subset", "axiom")
+
+
+def _is_ingredient(proof: Proof) -> bool:
+    return proof.move is None or (proof.move.rule in ("complement", "odds", "given") and proof.steps.bit_count() == 1)
 
 
 class Working:
@@ -56,8 +61,21 @@ class Working:
         numbers = self.numbers(right)
         worked = evaluate(numbers)
         value = tidy(worked, worked) if numbers.symbols else tidy(worked)
+        if numbers.constant is None and not numbers.symbols:
+            numbers = substitute(right, self._readable)
         self.state(rule, left, value, right=right, links=(numbers,) if numbers != right else (), **details)
         return value
+
+    def _readable(self, part: Term) -> Term | None:
+        """A long irrational value is put in as a decimal; the step's own value stays exact."""
+        if part not in self.values:
+            return None
+        value = self.numbers(part)
+        return (
+            Number(approximately(evaluate(value)))
+            if value.constant is None and len(repr(value)) > _LONGEST_PUT_IN
+            else value
+        )
 
     def state(self, rule: str, left: Term, value: Exact, right: Term | None = None, **details: Any) -> None:
         self.steps.append(Step(rule, left, right, value, **details))
@@ -77,7 +95,8 @@ class Working:
 
     def follow(self, proof: Proof, term: Prob) -> None:
         """Write out a route, which ends with `term` as it was asked."""
-        proofs = list(proof.in_order(set()))
+        # What needs only the givens comes first, as a teacher sets out the ingredients before using them.
+        proofs = sorted(proof.in_order(set()), key=lambda each: each.steps.bit_count() if _is_ingredient(each) else 2)
         if self._is_head_count(proofs):
             self._follow_in_counts(proofs, term)
             return
@@ -90,8 +109,13 @@ class Working:
                 self.add("count", left, ex.divide(count, count.meaning.arguments[0]))  # type: ignore[attr-defined]
         stated = self.known.term(proof.goal)
         if term not in self.values:
-            reworded = isinstance(term.event, ex.Not) != isinstance(stated.event, ex.Not) and len(term.event.variables) > 1
-            self.add("de-morgan" if reworded else "equivalent", term, stated)
+            reworded = (
+                isinstance(term.event, ex.Not) != isinstance(stated.event, ex.Not) and len(term.event.variables) > 1
+            )
+            if set(ex.conjuncts(term.event)) == set(ex.conjuncts(stated.event)) and not reworded:
+                self.values[term] = self.values[stated]
+            else:
+                self.add("de-morgan" if reworded else "equivalent", term, stated)
 
     def _write_move(self, proof: Proof, left: Prob) -> None:
         move = proof.move
@@ -101,6 +125,9 @@ class Working:
             self.state(move.rule, left, tidy(move.value), summary=note)
             return
         right = move.build(*(self.known.term(each) for each in move.premises))
+        if move.rule == "given":
+            self.values[left] = right
+            return
         grid = self._bayes_table(proof) if move.rule == "bayes" else ()
         self.add(move.rule, left, right, before=(note,) if note else (), grid=grid)
 
@@ -128,7 +155,9 @@ class Working:
         *earlier, last = proofs
         divides = last.move is not None and last.move.rule == "conditional"
         counted = earlier if divides else proofs
-        populations = {each.given.count[0].meaning.parts[0] if each.given.count else None for each in proofs if each.given}
+        populations = {
+            each.given.count[0].meaning.parts[0] if each.given.count else None for each in proofs if each.given
+        }
         return (
             populations == {self.solver.problem.population} != {None}
             and all(each.goal.given == ALWAYS for each in counted)
@@ -142,7 +171,9 @@ class Working:
 
         def heads(goal: Goal) -> Term:
             probability = self.known.term(goal)
-            return stated.get(goal) or Shorthand("N", probability.event, ex.TRUE, ex.multiply([population, probability]))
+            return stated.get(goal) or Shorthand(
+                "N", probability.event, ex.TRUE, ex.multiply([population, probability])
+            )
 
         for each in proofs:
             if each.move and each.move.build and not (each is proofs[-1] and each.move.rule == "conditional"):

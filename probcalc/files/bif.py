@@ -34,7 +34,11 @@ def read_bif(text: str, name: str) -> tuple[list[Variable], Network, int]:
     """The variables, the network, and how many rows were rescaled."""
     reader = _Reader(text, name)
     tables = reader.tables()
-    return list(reader.variables.values()), Network({node: table.parents for node, table in tables.items()}, tables), reader.rescaled
+    return (
+        list(reader.variables.values()),
+        Network({node: table.parents for node, table in tables.items()}, tables),
+        reader.rescaled,
+    )
 
 
 def _words(text: str) -> list[str]:
@@ -47,7 +51,9 @@ class _Reader:
     def __init__(self, text: str, name: str) -> None:
         self._name = name
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-        self._text = _COMMENT.sub(lambda match: match[1] or "\n" * match[0].count("\n") + " ", text) if "/" in text else text
+        self._text = (
+            _COMMENT.sub(lambda match: match[1] or "\n" * match[0].count("\n") + " ", text) if "/" in text else text
+        )
         self._at = 0
         self.variables: dict[str, Variable] = {}
         self._states: dict[str, dict[str, Value]] = {}
@@ -102,7 +108,10 @@ class _Reader:
             raise self._error(f"{node} should list {found[1]} different values, but lists {len(set(states))}")
         variable = variable_with(node, values) if len(values) > 1 else Variable(node, "finite", values)
         self.variables[node] = variable
-        self._states[node] = {state: TRUTH_WORDS[state.lower()] if variable.is_event else value for state, value in zip(states, values, strict=True)}
+        self._states[node] = {
+            state: TRUTH_WORDS[state.lower()] if variable.is_event else value
+            for state, value in zip(states, values, strict=True)
+        }
 
     def _family(self, header: str) -> list[str]:
         child, bar, parents = header.strip().removeprefix("(").removesuffix(")").partition("|")
@@ -120,7 +129,9 @@ class _Reader:
         size = len(self._states[node])
         domains = [self._states[parent] for parent in parents]
         if size * math.prod(map(len, domains)) > limits.TABLE_ENTRIES:
-            raise LimitError(f"in {self._name}, the table of {node} has more than {limits.TABLE_ENTRIES:,} entries, which is the limit")
+            raise LimitError(
+                f"in {self._name}, the table of {node} has more than {limits.TABLE_ENTRIES:,} entries, which is the limit"
+            )
         keys = list(product(*(domain.values() for domain in domains)))
         rows: dict[tuple[Value, ...], tuple[int, ...]] = {}
         default, exact, rescaled = None, "", self.rescaled
@@ -155,9 +166,13 @@ class _Reader:
         for words in (_words(labels), [labels.strip()]):
             if len(words) == len(domains) and all(word in domain for word, domain in zip(words, domains, strict=True)):
                 return tuple(domain[word] for word, domain in zip(words, domains, strict=True))
-        raise self._error(f"in the table of {node}, ({labels}) is not one value for each of its {len(domains)} parents, in order")
+        raise self._error(
+            f"in the table of {node}, ({labels}) is not one value for each of its {len(domains)} parents, in order"
+        )
 
-    def _flat(self, node: str, text: str, keys: list[tuple[Value, ...]], size: int) -> dict[tuple[Value, ...], tuple[int, ...]]:
+    def _flat(
+        self, node: str, text: str, keys: list[tuple[Value, ...]], size: int
+    ) -> dict[tuple[Value, ...], tuple[int, ...]]:
         """The child's value varies slowest."""
         numbers = text.replace(",", " ").split()
         if len(numbers) != size * len(keys):
@@ -174,7 +189,9 @@ class _Reader:
             raise self._error(f"a row of {node} needs {size} numbers, but has {len(weights)}")
         if (total := sum(weights)) != one:
             if abs(Fraction(total, one) - 1) > _SLACK:
-                raise self._error(f"a row of {node} does not sum to 1, but to {min(Fraction(total, one), 10**300) * 1.0:g}; mend its numbers")
+                raise self._error(
+                    f"a row of {node} does not sum to 1, but to {min(Fraction(total, one), 10**300) * 1.0:g}; mend its numbers"
+                )
             self.rescaled += 1
         return weights
 
@@ -189,7 +206,9 @@ class _Reader:
         return (units, places) if places >= 0 else (units * 10**-places, 0)
 
 
-def _restored(text: str, keys: list[tuple[Value, ...]], rows: dict[tuple[Value, ...], tuple[int, ...]], size: int) -> dict[tuple[Value, ...], tuple[int, ...]] | None:
+def _restored(
+    text: str, keys: list[tuple[Value, ...]], rows: dict[tuple[Value, ...], tuple[int, ...]], size: int
+) -> dict[tuple[Value, ...], tuple[int, ...]] | None:
     """The exact weights that probcalc saved, unless someone has since changed the decimals."""
     numbers = [int(number) for number in re.findall(r"\d{1,4000}", text)]
     if len(numbers) != size * len(keys):
@@ -197,6 +216,8 @@ def _restored(text: str, keys: list[tuple[Value, ...]], rows: dict[tuple[Value, 
     exact = {key: tuple(numbers[index * size : (index + 1) * size]) for index, key in enumerate(keys)}
     for key, weights in exact.items():
         pairs = zip(weights, rows[key], strict=True)
-        if not any(weights) or any(abs(Fraction(a, sum(weights)) - Fraction(b, sum(rows[key]))) * 10**14 > 1 for a, b in pairs):
+        if not any(weights) or any(
+            abs(Fraction(a, sum(weights)) - Fraction(b, sum(rows[key]))) * 10**14 > 1 for a, b in pairs
+        ):
             return None
     return exact

@@ -32,7 +32,11 @@ def write_bif(variables: Mapping[str, Variable], tables: Mapping[str, Table]) ->
 
 def _state(variable: Variable, value: Value) -> str:
     word = variable.word(value)
-    return word if re.fullmatch(r'[^\s,;|(){}"]+', word) and not re.search(r"/[/*]", word) else '"' + word.replace('"', "'") + '"'
+    return (
+        word
+        if re.fullmatch(r'[^\s,;|(){}"]+', word) and not re.search(r"/[/*]", word)
+        else '"' + word.replace('"', "'") + '"'
+    )
 
 
 def _decimal(chance: Fraction) -> str:

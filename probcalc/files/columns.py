@@ -59,15 +59,22 @@ class ColumnBuilder:
 
 def _numbers(name: str, labels: list[str], decimal_commas: bool) -> dict[str, Value] | None:
     texts = {label: label.replace("−", "-") for label in labels}
-    if not all(_NUMBER.fullmatch(text) or _WITH_COMMA.fullmatch(text) or _GROUPED.fullmatch(text) for text in texts.values()):
+    if not all(
+        _NUMBER.fullmatch(text) or _WITH_COMMA.fullmatch(text) or _GROUPED.fullmatch(text) for text in texts.values()
+    ):
         return None
     with_commas = [text for text in texts.values() if "," in text]
     grouped = all(map(_GROUPED.fullmatch, with_commas))
     if with_commas and grouped and decimal_commas and not any("." in text for text in texts.values()):
-        raise InputError(f"in the column {name}, {with_commas[0]} could be thousands or a decimal; write it without the comma, or with a point")
+        raise InputError(
+            f"in the column {name}, {with_commas[0]} could be thousands or a decimal; write it without the comma, or with a point"
+        )
     if with_commas and not grouped and any("." in text or text.count(",") > 1 for text in texts.values()):
         raise InputError(f"the column {name} has both decimal commas and points; use one kind")
-    return {label: plain_number(Fraction(Decimal(text.replace(",", "" if grouped else ".")))) for label, text in texts.items()}
+    return {
+        label: plain_number(Fraction(Decimal(text.replace(",", "" if grouped else "."))))
+        for label, text in texts.items()
+    }
 
 
 def _words(name: str, labels: list[str], case: str | None) -> dict[str, Value]:

@@ -39,7 +39,9 @@ def read_file(path: str, case: str | None, progress: Progress) -> tuple[Dataset,
         return _dataset(rows, name, case, separator != ",", progress)
     except csv.Error as error:
         line = getattr(rows, "line_num", 0)
-        raise InputError(f"{name}, near line {line}, cannot be read ({error}); is a quotation mark missing or stray?") from None
+        raise InputError(
+            f"{name}, near line {line}, cannot be read ({error}); is a quotation mark missing or stray?"
+        ) from None
     finally:
         if progress:
             progress(None)
@@ -57,11 +59,16 @@ def read_block(statement: Statement, case: str | None) -> tuple[Dataset, list[st
     cells = split_rows(statement.rows)
     typed = [text.strip() for _, text in statement.rows if text.strip() and not text.lstrip().startswith("#")]
     if typed and (separator := _separator("\n".join(typed))) in ",;" and separator in typed[0]:
-        return _dataset(csv.reader(typed, delimiter=separator, skipinitialspace=True), "the data", case, separator != ",", None)
+        return _dataset(
+            csv.reader(typed, delimiter=separator, skipinitialspace=True), "the data", case, separator != ",", None
+        )
     for row in cells:
         if len(row) != len(cells[0]):
             counts = f"this row has {len(row)} cells, but the header has {len(cells[0])}"
-            raise InputError(f"{counts}; write ? for a missing value, and put a value with spaces in quotes", (row[0].start, row[-1].end))
+            raise InputError(
+                f"{counts}; write ? for a missing value, and put a value with spaces in quotes",
+                (row[0].start, row[-1].end),
+            )
     return _dataset(iter([[cell.text for cell in row] for row in cells]), "the data", case, True, None)
 
 
@@ -99,13 +106,17 @@ def _sheet(content: bytes, name: str) -> Iterator[Row]:
             filled = False
             for row in sheet.iter_rows(values_only=True):
                 filled = filled or any(cell is not None for cell in row)
-                yield _Padded("" if cell is None else f"{cell:.15g}" if isinstance(cell, float) else str(cell) for cell in row)
+                yield _Padded(
+                    "" if cell is None else f"{cell:.15g}" if isinstance(cell, float) else str(cell) for cell in row
+                )
             if filled:
                 return
     except InputError:
         raise
     except Exception as error:
-        raise InputError(f"{name} is not a workbook that can be read ({error}); save it again as .xlsx or .csv") from None
+        raise InputError(
+            f"{name} is not a workbook that can be read ({error}); save it again as .xlsx or .csv"
+        ) from None
 
 
 class _Padded(list[str]):
@@ -121,17 +132,30 @@ def _header(sample: list[Row]) -> int | None:
     widths = [_filled(row) for row in sample]
     widest = max(widths, default=0)
     usual = max(sorted(set(widths) - {0}, reverse=True), key=widths.count, default=0)
-    return next((index for index, width in enumerate(widths) if width and width >= min(max(usual - 1, 2), widest) and _heads_enough(sample, index)), None)
+    return next(
+        (
+            index
+            for index, width in enumerate(widths)
+            if width and width >= min(max(usual - 1, 2), widest) and _heads_enough(sample, index)
+        ),
+        None,
+    )
 
 
 def _heads_enough(sample: list[Row], index: int) -> bool:
     """A header names the columns in use, except perhaps a first one of row numbers."""
     below = [row for row in sample[index + 1 :] if _filled(row)]
     reach = [max(at for at, cell in enumerate(row) if cell.strip()) for row in (sample[index], *below)]
-    return 2 * sum(each > reach[0] for each in reach[1:]) <= len(below) or index == len(sample) - 1 or not any(_filled(row) > _filled(sample[index]) for row in below[:2])
+    return (
+        2 * sum(each > reach[0] for each in reach[1:]) <= len(below)
+        or index == len(sample) - 1
+        or not any(_filled(row) > _filled(sample[index]) for row in below[:2])
+    )
 
 
-def _dataset(rows: Iterable[Row], name: str, case: str | None, decimal_commas: bool, progress: Progress) -> tuple[Dataset, list[str]]:
+def _dataset(
+    rows: Iterable[Row], name: str, case: str | None, decimal_commas: bool, progress: Progress
+) -> tuple[Dataset, list[str]]:
     rows = iter(rows)
     sample = list(islice(rows, _SAMPLE))
     top = _header(sample)
@@ -139,7 +163,9 @@ def _dataset(rows: Iterable[Row], name: str, case: str | None, decimal_commas: b
         raise InputError(f"{name} has no header; the first row names the columns")
     heads = [cell.strip() for cell in sample[top]]
     builders = [ColumnBuilder() for _ in heads]
-    notes = [f"The {'line' if top == 1 else f'{top} lines'} above the header of {name} {'was' if top == 1 else 'were'} skipped."] * any(map(_filled, sample[:top]))
+    notes = [
+        f"The {'line' if top == 1 else f'{top} lines'} above the header of {name} {'was' if top == 1 else 'were'} skipped."
+    ] * any(map(_filled, sample[:top]))
     size, line, rows = 0, top + 1, chain(sample[top + 1 :], rows)
     while chunk := list(islice(rows, _CHUNK)):
         first, line = line + 1, line + len(chunk)

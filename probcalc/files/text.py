@@ -19,7 +19,11 @@ def decode(data: bytes, name: str) -> str:
 
 
 def cannot(verb: str, path: str, error: OSError) -> InputError:
-    mend = "check its name, and the folder that it is in" if isinstance(error, FileNotFoundError) else "choose another file"
+    mend = (
+        "check its name, and the folder that it is in"
+        if isinstance(error, FileNotFoundError)
+        else "choose another file"
+    )
     return InputError(f"cannot {verb} {path}: {(error.strerror or str(error)).lower()}; {mend}")
 
 

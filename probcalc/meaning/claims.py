@@ -32,7 +32,9 @@ def claims(scope: Scope, node: Node) -> list[Claim]:
             raise node.error('"~" sets up an experiment, so it cannot be asked about; ask for P( ) of its values')
     first, *others = parts[0].nodes
     if others:
-        raise others[0].error('put ";" between two statements, or start the list with exclusive, partition or independent')
+        raise others[0].error(
+            'put ";" between two statements, or start the list with exclusive, partition or independent'
+        )
     if first.kind == "implication":
         return [Implication(*(events.event(scope, side) for side in first.nodes))]
     if first.kind == "comparison":
@@ -181,7 +183,8 @@ def _listed_distribution(scope: Scope, left: Node, right: Node) -> list[Relation
         has = f"{scope.typed(name)} has {len(values)} values ({series(words)})"
         raise right.error(f"{has}, but the list has {len(entries)}; give one probability for each")
     return [
-        relation(scope, "=", Prob(outcome_event(subject, value), given), terms.term(scope, entry)) for value, entry in pairs
+        relation(scope, "=", Prob(outcome_event(subject, value), given), terms.term(scope, entry))
+        for value, entry in pairs
     ]
 
 
@@ -235,7 +238,9 @@ def _spread(scope: Scope, nodes: list[Node], best: bool) -> HowSpread:
     items = events.listed(nodes[0])
     for item in items:
         subject = listable(scope, item)
-        whole = isinstance(subject, Term) or (item.kind == "name" and scope.knows(item.text)) or (best and len(items) == 1)
+        whole = (
+            isinstance(subject, Term) or (item.kind == "name" and scope.knows(item.text)) or (best and len(items) == 1)
+        )
         if whole:
             subjects.append(subject)
         elif isinstance(subject, Event):

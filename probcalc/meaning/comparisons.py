@@ -23,14 +23,8 @@ from probcalc.model.expressions import (
     value_term,
 )
 from probcalc.model.outcomes import is_plain, possible_values, threshold
-from probcalc.model.variables import TRUTH_WORDS, Value, Variable, plain_number, value_word, variable_with
-from probcalc.model.variables import word_value
+from probcalc.model.variables import TRUTH_WORDS, Value, Variable, plain_number, value_word, variable_with, word_value
 from probcalc.syntax.tree import Node
-
-
-def has(variable: Variable, value: Value) -> Event:
-    event = Is(variable.name, value)
-    return event.called(f"{variable.name} = {variable.word(value)}") if variable.words else event
 
 
 def comparison(scope: Scope, sign: str, left: Node, right: Node, whole: Node) -> Event:
@@ -174,7 +168,7 @@ def _has_literal(scope: Scope, left: Node, value: Value, place: Node, is_other_n
             error = no_such_value(scope.typed(left), value, words, place.span)
             raise InputError(f"{error}. For others, declare them first: {scope.typed(left)} in {{…}}", place.span)
         if variable:
-            return has(variable, truth)
+            return Is(variable.name, truth)
         return events.event(scope, left) if truth else negation(events.event(scope, left))
     if variable:
         return _variable_has(scope, variable, value, place, is_other_name)
@@ -216,7 +210,9 @@ def listed_values(scope: Scope, node: Node) -> list[tuple[Value, Node]]:
             with located(item):
                 values += [(each, item) for each in value_range(*terms.fixed_terms(scope, item.nodes))]
         elif item.kind == "ellipsis":
-            values += [(each, item) for each in _elided(scope, [value for value, _ in values], items[index + 1 :], item)]
+            values += [
+                (each, item) for each in _elided(scope, [value for value, _ in values], items[index + 1 :], item)
+            ]
         elif (value := literal(scope, item)) is not None:
             values.append((value, item))
         else:

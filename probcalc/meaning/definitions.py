@@ -78,7 +78,9 @@ def number_style(tokens: list[Token]) -> int:
 def _describe(scope: Scope, name: Node, text: Node) -> None:
     variable = scope.variable(name.text)
     if variable and match_value(text.text, variable.named) is not None:
-        raise text.error(f'this is a value, not a description; to say that it happened, ask P(… | {name.text} = "{text.text}")')
+        raise text.error(
+            f'this is a value, not a description; to say that it happened, ask P(… | {name.text} = "{text.text}")'
+        )
     scope.problem = scope.problem._replace(descriptions={**scope.problem.descriptions, name.text: text.text})
 
 

@@ -7,11 +7,12 @@ from probcalc.meaning import comparisons, terms
 from probcalc.meaning.scope import Scope
 from probcalc.model.expressions import FALSE, TRUE, Count, Event, Expr, Is, Random, Term, all_of, any_of, negation
 from probcalc.model.notation import plain, series
-from probcalc.model.variables import Value, event_variable, plain_number
-from probcalc.model.variables import word_value
+from probcalc.model.variables import Value, event_variable, plain_number, word_value
 from probcalc.syntax.tree import Node
 
-_NUMBER_WORDS = {word: number for number, word in enumerate("zero one two three four five six seven eight nine".split())}
+_NUMBER_WORDS = {
+    word: number for number, word in enumerate("zero one two three four five six seven eight nine".split())
+}
 _LOGICAL = ("disjunction", "conjunction", "negation", "implication", "count", "comparison", "membership", "contains")
 
 
@@ -110,7 +111,7 @@ def _bare_value(scope: Scope, value: Value, node: Node) -> Event | None:
     if len(owners) > 1:
         forms = [f"{owner.name} = {plain.label(value)}" for owner, _ in owners]
         raise node.error(f"more than one variable has the value {node.text}; write {series(forms, 'or', len(forms))}")
-    return comparisons.has(*owners[0]) if owners else None
+    return Is(owners[0][0].name, owners[0][1]) if owners else None
 
 
 def _amount(scope: Scope, node: Node) -> int:

@@ -8,7 +8,19 @@ from probcalc.errors import InputError, LimitError
 from probcalc.meaning import comparisons, definitions, events, terms
 from probcalc.meaning.scope import Scope, located, truth_value
 from probcalc.model.distributions import FAMILIES, Family
-from probcalc.model.expressions import ONE, TRUE, Event, Number, Term, add, all_of, any_of, negation, power, variables_of
+from probcalc.model.expressions import (
+    ONE,
+    TRUE,
+    Event,
+    Number,
+    Term,
+    add,
+    all_of,
+    any_of,
+    negation,
+    power,
+    variables_of,
+)
 from probcalc.model.facts import Experiment
 from probcalc.model.notation import plain, series
 from probcalc.model.outcomes import possible_values, random_parts, settled
@@ -70,7 +82,11 @@ def _parameters(scope: Scope, word: str, arguments: list[Node], call: Node) -> t
         parameters[1] = power(parameters[1], 2)
     for need in FAMILIES[word].requires(parameters):
         value, end = need.left.constant, need.right.constant
-        if value is not None and end is not None and not {">": value > end, ">=": value >= end, "<=": value <= end}[need.sign]:
+        if (
+            value is not None
+            and end is not None
+            and not {">": value > end, ">=": value >= end, "<=": value <= end}[need.sign]
+        ):
             limit = {">": "above", ">=": "at least", "<=": "at most"}[need.sign]
             percent = f"; did you mean {plain(need.left)}%?" if need.sign == "<=" and value <= 100 else ""
             raise call.error(f"in {FAMILIES[word].usage}, {plain(need.left)} must be {limit} {end}{percent}")
@@ -216,4 +232,6 @@ def require_covered(scope: Scope, names: tuple[str, ...]) -> None:
             gap = all_of(negation(case.given) for case in own)
             if any_of(case.given for case in own) != TRUE and not scope.never_happens(gap):
                 mend = f"add a line: {name} ~ … given {plain(gap)}"
-                raise InputError(f"the cases for {name} leave a gap: they do not cover {plain(gap)}; {mend}", scope.statement.span)
+                raise InputError(
+                    f"the cases for {name} leave a gap: they do not cover {plain(gap)}; {mend}", scope.statement.span
+                )

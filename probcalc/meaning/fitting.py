@@ -6,7 +6,7 @@ from itertools import product
 
 from probcalc import limits
 from probcalc.errors import InputError, LimitError
-from probcalc.meaning import comparisons, networks, terms
+from probcalc.meaning import networks, terms
 from probcalc.meaning.scope import Scope
 from probcalc.model.data import Dataset
 from probcalc.model.expressions import Event, Is, Number
@@ -39,7 +39,9 @@ def with_frequencies(problem: Problem, data: Dataset) -> Problem:
 def _with_model(problem: Problem, claim: Claim) -> Problem:
     first, *others = problem.fitted
     fact = Fact(claim, first.line, first.text, first.style)
-    return problem._replace(facts=tuple(fact if each is first else each for each in problem.facts), fitted=(fact, *others))
+    return problem._replace(
+        facts=tuple(fact if each is first else each for each in problem.facts), fitted=(fact, *others)
+    )
 
 
 def _stand_for_data(scope: Scope, claims: list[Claim]) -> None:
@@ -66,7 +68,12 @@ def fit(scope: Scope, node: Node) -> None:
     options = {option.signs[1]: option for option in node.find("fit_option")}
     smoothing = _smoothing(scope, options.get("smoothing"))
     listed = {
-        word: [_column(data, name) for option in node.find("fit_option") if word in option.signs for name in option.nodes[0].nodes]
+        word: [
+            _column(data, name)
+            for option in node.find("fit_option")
+            if word in option.signs
+            for name in option.nodes[0].nodes
+        ]
         for word in ("normal", "words")
     }
     columns = [name for name in data.columns if name.isidentifier()]
@@ -110,7 +117,9 @@ def _counted(data: Dataset, name: str, parents: tuple[str, ...], smoothing: Frac
     values = data.columns[name].variable.named
     domains = [data.columns[parent].variable.named for parent in parents]
     if math.prod(map(len, domains)) * len(values) > limits.TABLE_ENTRIES:
-        raise LimitError(f"the table for {name} would have more than {limits.TABLE_ENTRIES:,} entries, which is the limit")
+        raise LimitError(
+            f"the table for {name} would have more than {limits.TABLE_ENTRIES:,} entries, which is the limit"
+        )
     rows = {}
     for row in product(*domains):
         weights = tuple(counts[*row, value] * smoothing.denominator + smoothing.numerator for value in values)
@@ -130,10 +139,12 @@ def _bells(scope: Scope, data: Dataset, name: str, target: str, node: Node) -> l
         sums[label] = [total + count * value**order for order, total in enumerate(sums[label])]
     bells = []
     for label, (size, total, squares) in sums.items():
-        given = comparisons.has(classes, label)
+        given = Is(target, label)
         if size < 2 or squares * size == total**2:
             mend = f"add rows, or leave {name} out of the normal columns"
-            raise node.error(f"{name} does not vary among the rows with {plain(given)}, so no normal curve fits; {mend}")
+            raise node.error(
+                f"{name} does not vary among the rows with {plain(given)}, so no normal curve fits; {mend}"
+            )
         moments = Number(total / size), Number((squares - total**2 / size) / (size - 1))
         bells.append(Experiment(name, "normal", moments, given))
     scope.declare(Variable(name, "real", ()), node.span)
@@ -162,6 +173,8 @@ def contains(scope: Scope, text: Node, word: Node) -> Event:
         table = _counted(data, name, (model.target,), model.smoothing)
         claim = Network(claim.parents | {name: (model.target,)}, claim.tables | {name: table})
     else:
-        raise InputError(f"the fitted model knows no words of {column}; fit it again and add: with words {column}", text.span)
+        raise InputError(
+            f"the fitted model knows no words of {column}; fit it again and add: with words {column}", text.span
+        )
     scope.problem = _with_model(scope.problem, claim)
     return Is(name, True)

@@ -3,16 +3,15 @@
 from fractions import Fraction
 
 from probcalc.errors import InputError
-from probcalc.meaning import claims, comparisons, definitions, events, terms
+from probcalc.meaning import claims, definitions, events, terms
 from probcalc.meaning.scope import Scope, is_number, match_value, no_such_value, truth_value
-from probcalc.model.expressions import TRUE, Event, Number, Prob, Symbol, Term, add, all_of
+from probcalc.model.expressions import TRUE, Event, Is, Number, Prob, Symbol, Term, add, all_of
 from probcalc.model.facts import Relation
-from probcalc.model.variables import Value, Variable, event_variable, value_word, variable_with
+from probcalc.model.variables import Value, Variable, event_variable, value_word, variable_with, word_value
 from probcalc.syntax.cells import Cell, split_rows
 from probcalc.syntax.context import resolve
 from probcalc.syntax.parser import parse
 from probcalc.syntax.tokens import tokenize
-from probcalc.model.variables import word_value
 from probcalc.syntax.tree import Node
 
 _TOTALS = ("total", "totals")
@@ -112,7 +111,11 @@ def _label(name: str, cell: Cell) -> Value:
     bare = cell.text.strip("()")
     if not cell.quoted and bare == name:
         return "true"
-    complements = (f"not {name}", *(sign + name for sign in "~¬!"), *(name + sign for sign in ("'", "’", "′", "^c", "ᶜ")))
+    complements = (
+        f"not {name}",
+        *(sign + name for sign in "~¬!"),
+        *(name + sign for sign in ("'", "’", "′", "^c", "ᶜ")),
+    )
     return "false" if not cell.quoted and bare in complements else word_value(cell.text)
 
 
@@ -136,11 +139,15 @@ def _heads(scope: Scope, name: Node, cells: list[Cell]) -> Heads:
 def _value_event(variable: Variable, label: Value, cell: Cell) -> Event:
     value = truth_value(label) if variable.is_event else match_value(label, variable.named)
     if value is None:
-        raise no_such_value(variable.name, value_word(label), list(map(variable.word, variable.named)), (cell.start, cell.end))
-    return comparisons.has(variable, value)
+        raise no_such_value(
+            variable.name, value_word(label), list(map(variable.word, variable.named)), (cell.start, cell.end)
+        )
+    return Is(variable.name, value)
 
 
-def _count_heads(scope: Scope, rows: Heads, columns: Heads, entries: Entries, body: list[list[Cell]], node: Node) -> None:
+def _count_heads(
+    scope: Scope, rows: Heads, columns: Heads, entries: Entries, body: list[list[Cell]], node: Node
+) -> None:
     for cells, numbers in zip(body, entries, strict=True):
         for cell, number in zip(cells[1:], numbers, strict=True):
             if number and number.constant is not None and (number.constant < 0 or number.constant.denominator != 1):
@@ -162,7 +169,9 @@ def _count_heads(scope: Scope, rows: Heads, columns: Heads, entries: Entries, bo
         definitions.set_population(scope, Symbol("population"), node.span)
 
 
-def _grand_total(rows: list[Event], columns: list[Event], known: dict[tuple[Event, Event], Fraction]) -> Fraction | None:
+def _grand_total(
+    rows: list[Event], columns: list[Event], known: dict[tuple[Event, Event], Fraction]
+) -> Fraction | None:
     """The cells outrank the totals, so that a wrong total is what clashes."""
     cells = [(row, column) for row in rows for column in columns]
     if all(cell in known for cell in cells):

@@ -1,5 +1,6 @@
 """Reads a syntax tree as a number."""
 
+import re
 from collections.abc import Iterable
 from typing import Literal
 
@@ -33,10 +34,9 @@ from probcalc.model.expressions import (
     value_term,
     variance_of,
 )
-from probcalc.model.variables import DECK, Variable
+from probcalc.model.variables import DECK, Variable, word_value
 from probcalc.syntax.mends import nearest
 from probcalc.syntax.spellings import PROBABILITY
-from probcalc.model.variables import word_value
 from probcalc.syntax.tree import Node
 
 Place = Literal["fact", "random", "compared"]
@@ -140,7 +140,9 @@ def _named(scope: Scope, node: Node, place: Place) -> Term:
         is_event = scope.kind_of(name) == "an event"
         if place == "fact":
             mend = f"P({name})" if is_event else f"P({name} = …) or E[{name}]"
-            raise node.error(f"{name} is {'an event' if is_event else 'a variable'}, not a number; did you mean {mend}?")
+            raise node.error(
+                f"{name} is {'an event' if is_event else 'a variable'}, not a number; did you mean {mend}?"
+            )
         return Indicator(events.event(scope, node)) if is_event else Random(name)
     if name == "pi":
         return Operation("pi")
@@ -205,6 +207,10 @@ def _is_numeral(node: Node) -> bool:
 
 def _missing_operator(scope: Scope, before: Node, number: Node) -> str:
     left, right = scope.typed(before), scope.typed(number)
+    if before.kind == "number" and (
+        rest := re.match(r"/\d+", scope.statement.typed((number.end, scope.statement.end)))
+    ):
+        return f"a mixed number needs its plus sign; write ({left} + {right}{rest[0]})"
     if left in ("x", "X"):
         return f'"{left}" is a name, not a times sign; write * to multiply'
     if before.kind == "number":
@@ -230,7 +236,11 @@ def _is_function(scope: Scope, call: Node) -> bool:
     if not isinstance(scope.definition(name), Term) or given or len(inside.nodes) > 1 or name == "P":
         return True
     first = inside.nodes[0]
-    return call.signs[0] == "[" or events.is_event(scope, first) or (first.kind == "name" and bool(scope.variable(first.text)))
+    return (
+        call.signs[0] == "["
+        or events.is_event(scope, first)
+        or (first.kind == "name" and bool(scope.variable(first.text)))
+    )
 
 
 def _call(scope: Scope, node: Node, place: Place) -> Term:

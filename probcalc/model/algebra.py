@@ -1,5 +1,6 @@
 """The bridge to sympy. Importing this costs more than a whole plain problem, so it is imported where needed."""
 
+import re
 from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
@@ -107,9 +108,9 @@ def tidy(value: Exact, *equal_forms: Exact) -> Exact:
     if isinstance(value, Fraction):
         return value
     forms = [value]
-    if sympy.count_ops(value) < _TIDY_OPERATIONS:
+    if sympy.count_ops(value) < (_TIDY_OPERATIONS if value.free_symbols else _TIDY_OPERATIONS // 5):
         if value.free_symbols:
-            forms += [sympy.factor(value), _collected(sympy.cancel(value))]
+            forms += [sympy.factor(value), *_collected(sympy.cancel(value))]
         else:
             forms += _constant_forms(value)
     weights = [_AS_WORKED] * len(equal_forms) + [1] * len(forms)
@@ -128,9 +129,16 @@ def _constant_forms(value: Any) -> list[Any]:
     return [sympy.factor_terms(value)]
 
 
-def _collected(value: Any) -> Any:
+def _collected(value: Any) -> list[Any]:
+    """Multiplied out, and then gathered by each symbol in turn: b*s + f*(1 - b)."""
     top, bottom = sympy.fraction(value)
-    return sympy.expand(value) if bottom.is_Number else top / bottom
+    if bottom.is_Number:
+        top, bottom = sympy.expand(value), sympy.S.One
+    names = sorted(value.free_symbols, key=str) if 1 < len(value.free_symbols) <= 6 else []
+    return [
+        top / bottom,
+        *(sympy.factor_terms(sympy.collect(top, name)) / sympy.collect(bottom, name) for name in names),
+    ]
 
 
 def _signs_as_printed(value: Any) -> Any:
@@ -153,7 +161,9 @@ def _signs_as_printed(value: Any) -> Any:
 
 
 def _length(value: Any) -> int:
-    return len(repr(to_term(value)).replace(" ", ""))
+    """A subtraction from anything but a number counts extra: 1 - b is a probability, and f - b*f hides one."""
+    text = repr(to_term(value))
+    return len(text.replace(" ", "")) + 3 * len(re.findall(r"\D - ", text))
 
 
 def to_term(value: Any, decimal: bool = False) -> Term:
@@ -172,7 +182,12 @@ def to_term(value: Any, decimal: bool = False) -> Term:
         constant = next((term for term in terms if term.is_Rational and term > 0), None)
         if constant is not None and (len(terms) == 2 or not value.free_symbols):
             first = constant
-        return add(to_term(term, decimal) for term in [first, *(term for term in terms if term is not first)])
+        ordered = [first, *(term for term in terms if term is not first)]
+        # Beside a root, a fraction stays a fraction: 6/5 - 2*sqrt(5)/5.
+        return add(
+            to_term(term, decimal) if value.free_symbols or not term.is_Rational else _product(term, False)
+            for term in ordered
+        )
     if value.is_Mul or (value.is_Pow and value.exp.is_Rational and value.exp < 0):
         return _product(value, decimal and bool(value.free_symbols))
     if value.is_Pow and value.exp == sympy.S.Half:
@@ -190,7 +205,7 @@ def _product(value: Any, decimal: bool) -> Term:
     top, bottom = (size, 1) if decimal and terminating(size) else (size.numerator, size.denominator)
     above: list[Term] = [Number(top)] if top != 1 else []
     below: list[Term] = [Number(bottom)] if bottom != 1 else []
-    for factor in rest.as_ordered_factors():
+    for factor in rest.as_ordered_factors() if rest != 1 else ():
         if factor.is_Pow and factor.exp.is_Rational and factor.exp < 0:
             below.append(to_term(factor.base**-factor.exp, decimal))
         else:

@@ -31,7 +31,11 @@ class Dataset:
             columns = [self.columns[name] for name in names]
             counts: Counter[tuple[Value, ...]] = Counter()
             for codes, count in Counter(zip(*(column.codes for column in columns), strict=True)).items():
-                row = tuple(cell for column, code in zip(columns, codes, strict=True) if (cell := column.cells[code]) is not None)
+                row = tuple(
+                    cell
+                    for column, code in zip(columns, codes, strict=True)
+                    if (cell := column.cells[code]) is not None
+                )
                 if len(row) == len(names):
                     counts[row] += count
             self._counts[names] = counts

@@ -418,7 +418,9 @@ def power(base: Term, exponent: Term | int) -> Term:
 
 
 def variance_of(subject: Term, given: Event) -> Shorthand:
-    return Shorthand("Var", subject, given, subtract(Expect(power(subject, 2), given), power(Expect(subject, given), 2)))
+    return Shorthand(
+        "Var", subject, given, subtract(Expect(power(subject, 2), given), power(Expect(subject, given), 2))
+    )
 
 
 def value_term(value: Value) -> Term:

@@ -138,5 +138,7 @@ def write_claim(claim: Claim, write: Notation) -> str:
                 text = write(where, AND)
                 conditions.append(f"{text} = {write.label(True)}" if text.isidentifier() or where.alias else text)
             given = f" {write.keyword('given')} {', '.join(conditions)}" if conditions else ""
-            return f"{write.keyword('pairwise independent' if pairwise else 'independent')} {write.listing(items)}{given}"
+            return (
+                f"{write.keyword('pairwise independent' if pairwise else 'independent')} {write.listing(items)}{given}"
+            )
     raise TypeError(type(claim))

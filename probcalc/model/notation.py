@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from fractions import Fraction
 
 from probcalc.model import expressions as ex
@@ -21,14 +21,15 @@ _LONGEST_FORMULA = 100
 
 
 class Notation:
-    """`decimal` says that the facts were decimals, so values that terminate are too."""
+    """`decimal` says that the facts were decimals, so values that terminate are too. A value in `bare` has one
+    owner, and is written without it."""
 
     minus = "−"
     most_terms: float = 12
     signs = {"!=": "≠", "<=": "≤", ">=": "≥"}  # noqa: RUF012
 
-    def __init__(self, decimal: bool = False, digits: int = DIGITS) -> None:
-        self.decimal, self.digits = decimal, digits
+    def __init__(self, decimal: bool = False, digits: int = DIGITS, bare: Container[object] = ()) -> None:
+        self.decimal, self.digits, self.bare = decimal, digits, bare
 
     def __call__(self, expression: Expr, level: int = CHOICE) -> str:
         """In brackets, if it binds more loosely than `level`."""
@@ -41,10 +42,14 @@ class Notation:
     def answer(self, value: Exact) -> str:
         """What follows a question: `= 9/13 ≈ 0.6923`."""
         if is_formula(value):
-            return f"= {self.value(value)}"
+            return f"{self.sign('≈') if self.is_too_long(as_term(value)) else '='} {self.value(value)}"
         if not isinstance(value, Fraction):
             exact = self.value(value)
-            return (f"= {exact} " if len(exact) <= _LONGEST_FORMULA else "") + self.approximation(value)
+            return (
+                f"= {exact} "
+                if len(plain.value(value)) <= _LONGEST_FORMULA and not self.is_too_long(as_term(value))
+                else ""
+            ) + self.approximation(value)
         if self.is_too_long(ex.Number(value)):
             return self.approximation(value)
         exact, short = self.value(value), self._short_decimal(value)
@@ -74,6 +79,9 @@ class Notation:
     def name(self, name: str) -> str:
         return name
 
+    def function(self, name: str) -> str:
+        return name
+
     def keyword(self, word: str) -> str:
         return word
 
@@ -96,12 +104,12 @@ class Notation:
 
     def measure(self, function: str, subject: Expr, given: Event) -> str:
         inside = self(subject) + (f" {self.sign('|')} {self(given)}" if given != ex.TRUE else "")
-        return f"{function}[{inside}]" if function in ("E", "Var", "SD") else f"{function}({inside})"
+        return self.function(function) + (f"[{inside}]" if function in ("E", "Var", "SD") else f"({inside})")
 
     def quotient(self, top: Term, bottom: Term) -> Written:
-        whole = all(isinstance(side, ex.Number) and side.value.denominator == 1 for side in (top, bottom))
         over, under = self(top, SIGNED if _is_fraction(top, self) else PRODUCT), self(bottom, POWER)
-        return (f"{over}/{under}" if whole or " " not in over + under + " " * top.measured else f"{over} / {under}"), PRODUCT
+        tight = not (top.measured or bottom.measured or " " in over + under or ")(" in over or "/" in over + under)
+        return f"{over}/{under}" if tight else f"{over} / {under}", PRODUCT
 
     def raised(self, base: Term, exponent: Term) -> str:
         return f"{self(base, ATOM)}^{self(exponent, ATOM)}"
@@ -117,7 +125,12 @@ class Notation:
             after = self(factor, POWER)
             if isinstance(factor, ex.Measure | ex.Shorthand) or (before.measured and after[0] == "("):
                 text += " " + after
-            elif before is factors[0] and isinstance(before, ex.Number) and re.match(r"\(|[^\W\deE](?!\w)", after):
+            elif (
+                before is factors[0]
+                and isinstance(before, ex.Number)
+                and text != "1"
+                and re.match(r"\(|[^\W\deE](?!\w)", after)
+            ):
                 text += after
             else:
                 text += self.sign("*") + after
@@ -147,12 +160,8 @@ class Notation:
 
     def _write(self, expression: Expr) -> Written:
         if expression.alias:
-            return self._alias(expression.alias)
+            return self.name(expression.alias), ATOM
         return self._event(expression) if isinstance(expression, Event) else self._term(expression)
-
-    def _alias(self, alias: str) -> Written:
-        name, equals, value = alias.partition(" = ")
-        return (f"{self.name(name)} = {self.label(value)}", COMPARISON) if equals else (self.name(name), ATOM)
 
     def _event(self, event: Event) -> Written:
         match event:
@@ -160,9 +169,13 @@ class Notation:
                 return self.name(variable), ATOM
             case ex.Is(variable, False):
                 return f"{self.keyword('not')} {self.name(variable)}", NOT
+            case ex.Is(_, str(value)) if value in self.bare:
+                return self.name(value), ATOM
             case ex.Is(variable, value):
                 return f"{self.name(variable)} = {self.label(value)}", COMPARISON
-            case ex.Not(ex.Is(variable, value) as inner) if not inner.alias and not isinstance(value, bool):
+            case ex.Not(ex.Is(variable, value) as inner) if not (
+                inner.alias or isinstance(value, bool) or value in self.bare
+            ):
                 return f"{self.name(variable)} {self.sign('!=')} {self.label(value)}", COMPARISON
             case ex.Not(ex.Compare(relation, left, right) as inner) if not inner.alias:
                 return self._event(ex.Compare(ex.OPPOSITE[relation], left, right))
@@ -170,18 +183,27 @@ class Notation:
                 return f"{self.keyword('not')} {self(inner, SUM)}", NOT
             case ex.And(()) | ex.Or(()):
                 return self.name(str(event == ex.TRUE)), ATOM
+            case ex.And((ex.Compare(_, _, middle) as first, ex.Compare(relation, again, right))) if (
+                middle == again and middle.random
+            ):
+                return f"{self(first)} {self.sign(relation)} {self(right, SUM)}", COMPARISON
             case ex.And(events):
-                return f" {self.keyword('and')} ".join(self(each, AND) for each in events), AND
+                return f" {self.keyword('and')} ".join(self._several(events, AND)), AND
             case ex.Or(events):
-                return f" {self.keyword('or')} ".join(self(each, NOT) for each in events), OR
+                return f" {self.keyword('or')} ".join(self._several(events, NOT)), OR
             case ex.Count(quantifier, amount, events):
-                inside = ", ".join(map(self, events))
+                inside = ", ".join(self._several(events, CHOICE))
                 return f"{self.keyword(quantifier)} {amount} {self.keyword('of')} {self.bracket(inside)}", ATOM
             case ex.Compare(relation, left, right):
                 return f"{self(left, SUM)} {self.sign(relation)} {self(right, SUM)}", COMPARISON
             case ex.Member(term, values):
                 return f"{self(term, SUM)} {self.sign('in')} {self._values(values)}", COMPARISON
         raise TypeError(type(event))
+
+    def _several(self, events: tuple[Event, ...], level: int) -> list[str]:
+        if len(events) <= self.most_terms:
+            return [self(event, level) for event in events]
+        return [*(self(event, level) for event in events[:3]), self.sign("…"), self(events[-1], level)]
 
     def _values(self, values: tuple[Value, ...]) -> str:
         first = values[0] if values else None
@@ -288,11 +310,17 @@ def range_phrase(lower: tuple[Exact | None, bool], upper: tuple[Exact | None, bo
     def amount(value: Exact) -> str:
         short = isinstance(value, Fraction) and value.denominator <= 100
         exact = write.value(value)
-        return exact if short or "." in exact else f"{exact} ({write.approximation(value)})"
+        return (
+            exact
+            if short or is_formula(value) or (isinstance(value, Fraction) and "/" not in exact)
+            else f"{exact} ({write.approximation(value)})"
+        )
 
     (low, low_open), (high, high_open) = lower, upper
     if low is not None and high is not None and not low_open and not high_open:
         return f"from {amount(low)} to {amount(high)}"
+    if low is not None and high is None and not low_open:
+        return f"from {amount(low)} upwards"
     ends = [f"{'above' if low_open else 'at least'} {amount(low)}"] if low is not None else []
     ends += [f"{'below' if high_open else 'at most'} {amount(high)}"] if high is not None else []
     return " and ".join(ends) or "of any size"

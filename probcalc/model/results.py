@@ -154,6 +154,7 @@ class Error(NamedTuple):
     column: int
     width: int
     source: str
+    is_limit: bool = False
 
 
 class Notice(NamedTuple):
@@ -178,4 +179,5 @@ class Record(NamedTuple):
     assuming: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     givens: tuple[Fact, ...] = ()
+    bare: frozenset[object] = frozenset()
     descriptions: tuple[tuple[str, str], ...] = ()

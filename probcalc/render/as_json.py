@@ -42,7 +42,7 @@ def _step(step: Step) -> Fields:
         "exact": None if step.value is None else plain.value(step.value),
     }
     summary = step.summary and (step.summary if step.value is not None else f"{plain(step.left)} {step.summary}")
-    extras = {"summary": summary, "numbers": [plain(link) for link in step.links], "notes": [*step.before, *step.after]}
+    extras = {"summary": summary, "notes": [*step.before, *step.after]}
     return fields | {name: value for name, value in extras.items() if value}
 
 
@@ -64,21 +64,52 @@ def _outcome(outcome: res.Outcome, options: Options) -> Fields:
                 "would_give": {text: plain.value(gives) for text, gives in outcome.suggest if gives is not None},
             }
         case res.Choices(question, exact, steps):
-            return {"kind": "choices", "question": plain(question), "exact": list(map(plain.value, exact)), "steps": list(map(_step, steps))}
+            return {
+                "kind": "choices",
+                "question": plain(question),
+                "exact": list(map(plain.value, exact)),
+                "steps": list(map(_step, steps)),
+            }
         case res.Distribution(title, rows, steps):
-            exact = {label: plain.value(row.exact) if isinstance(row, res.Value) else None for label, row in rows.items() if OTHER not in label}
+            exact = {
+                label: plain.value(row.exact) if isinstance(row, res.Value) else None
+                for label, row in rows.items()
+                if OTHER not in label
+            }
             others = {label: _outcome(row, options) for label, row in rows.items() if not exact.get(label)}
-            return {"kind": "distribution", "question": title, "exact": exact, "others": others, "steps": list(map(_step, steps))}
+            return {
+                "kind": "distribution",
+                "question": title,
+                "exact": exact,
+                "others": others,
+                "steps": list(map(_step, steps)),
+            }
         case res.Best(title, values, distribution, certain):
             if not certain:
-                return {"kind": "unknown", "question": title, "message": "the facts do not determine it", "candidates": list(values)}
+                return {
+                    "kind": "unknown",
+                    "question": title,
+                    "message": "the facts do not determine it",
+                    "candidates": list(values),
+                }
             return _outcome(distribution, options) | {"kind": "best", "question": title, "values": list(values)}
         case res.Truth(title, holds, reason, steps, examples):
             shown = [
-                {"holds": holds, "distribution": {name: plain.value(value) for name, value in numbers.items()}, "remark": remark}
+                {
+                    "holds": holds,
+                    "distribution": {name: plain.value(value) for name, value in numbers.items()},
+                    "remark": remark,
+                }
                 for holds, numbers, remark in examples
             ]
-            return {"kind": "truth", "question": title, "holds": holds, "message": reason, "steps": list(map(_step, steps)), "examples": shown}
+            return {
+                "kind": "truth",
+                "question": title,
+                "holds": holds,
+                "message": reason,
+                "steps": list(map(_step, steps)),
+                "examples": shown,
+            }
         case res.Undefined(title, message):
             return {"kind": "undefined", "question": title, "message": message}
         case res.GaveUp(title, message):
@@ -86,7 +117,14 @@ def _outcome(outcome: res.Outcome, options: Options) -> Fields:
         case res.Contradiction(_, message):
             return {"kind": "contradiction", "conflict": list(outcome.conflict), "message": message}
         case res.Check(claim, verdict, link, mistake, message, hint):
-            return {"kind": "check", "claim": claim, "verdict": verdict, "link": link, "mistake": mistake, "message": hint if options.hints else message}
+            return {
+                "kind": "check",
+                "claim": claim,
+                "verdict": verdict,
+                "link": link,
+                "mistake": mistake,
+                "message": hint if options.hints else message,
+            }
         case res.Figure(title, picture):
             from probcalc.render.drawings import draw
 

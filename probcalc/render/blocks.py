@@ -36,17 +36,18 @@ class StepTitle(NamedTuple):
 
 
 class Equation(NamedTuple):
-    """Each link is a sign and what follows it. There may be none, if a summary follows."""
+    """Each link is a sign and what follows it. An `aside` is a few words on where the numbers come from."""
 
     left: str
     links: tuple[tuple[str, str], ...]
+    aside: str = ""
 
 
 class Table(NamedTuple):
     """The first row is the header."""
 
     rows: tuple[tuple[Line, ...], ...]
-    depth: int = 2
+    inset: bool = True
 
 
 class Bars(NamedTuple):

@@ -19,4 +19,9 @@ def padded(text: str, width: int, right: bool = False) -> str:
 def aligned(rows: Sequence[Sequence[str]], right: bool = False) -> list[str]:
     """The first column is always flush left."""
     widths = [max(map(width_of, column)) for column in zip(*rows, strict=True)]
-    return ["  ".join(padded(cell, width, right and at > 0) for at, (cell, width) in enumerate(zip(row, widths, strict=True))).rstrip() for row in rows]
+    return [
+        "  ".join(
+            padded(cell, width, right and at > 0) for at, (cell, width) in enumerate(zip(row, widths, strict=True))
+        ).rstrip()
+        for row in rows
+    ]

@@ -12,11 +12,24 @@ from probcalc.model.notation import Notation, range_phrase, series
 from probcalc.model.numbers import DIGITS, Exact, approximately, is_formula
 from probcalc.model.results import Record, Step
 from probcalc.model.rule_names import RULE_NAMES, rule_in_words
-from probcalc.render.blocks import Bars, Block, Drawing, Equation, Headline, Line, Math, Prose, StepTitle, Table, Title, Verbatim
+from probcalc.render.blocks import (
+    Bars,
+    Block,
+    Drawing,
+    Equation,
+    Headline,
+    Line,
+    Math,
+    Prose,
+    StepTitle,
+    Table,
+    Title,
+    Verbatim,
+)
 from probcalc.render.columns import width_of
 
-
 _MOST_STEPS, _FIRST_STEPS, _LAST_STEPS = 36, 10, 6
+_LONGEST_EXACT = 32
 _MOST_QUOTED, _WIDEST_QUOTE = 30, 100
 
 
@@ -27,6 +40,8 @@ class Options(NamedTuple):
     brief: bool = False
     hints: bool = False
     whole: bool = False
+    places: bool = True
+    """Whether a fault's heading gives its file and line."""
 
 
 class Document:
@@ -38,10 +53,12 @@ class Document:
         self._said: set[object] = set()
         self._facts: tuple[Fact, ...] = ()
         self._write, self._words = notation(), Notation()
+        self._bare: frozenset[object] = frozenset()
 
     def blocks(self, record: Record) -> Iterator[Block]:
         self._write = self._notation(record.decimal, self._options.digits)
         self._words = Notation(record.decimal, self._options.digits)
+        self._bare = record.bare
         yield from self._setting(record)
         first, *rest = self._outcome(record)
         if isinstance(first, Headline):
@@ -65,17 +82,24 @@ class Document:
                 yield Prose((Math(self._write.name(name)), f": {text}"), 0)
         if self._givens and record.givens is not self._facts:
             self._facts = record.givens
-            new = [key for key in dict.fromkeys((fact.line, fact.text) for fact in record.givens if fact not in self._said)]
+            new = [
+                key for key in dict.fromkeys((fact.line, fact.text) for fact in record.givens if fact not in self._said)
+            ]
             self._said.update(record.givens)
             if new:
                 yield Prose(("Given:",), 0)
                 yield Verbatim(tuple(text for _, text in new))
 
+    def _place(self, record: Record, line: int, column: int | None = None) -> str:
+        if not self._options.places:
+            return ""
+        return f"{record.file}:{line}{f':{column}' if column else ''}: " if record.file else f"line {line}: "
+
     def _math(self, term: Term) -> Math:
         return Math(self._write(term))
 
     def _outcome(self, record: Record) -> Iterator[Block]:
-        outcome, place = record.outcome, f"{record.file}:" if record.file else "line "
+        outcome = record.outcome
         if self._options.hints and (hint := hint_for(outcome)):
             yield Headline((hint[0],), "doubt")
             yield Prose((hint[1],))
@@ -95,7 +119,11 @@ class Document:
                 yield Headline((question,))
                 yield from self._distribution(outcome)
             case res.Best(question, values, distribution, certain):
-                verdict = series(values) + " tie" * (len(values) > 1) if certain else f"not determined; it could be {series(values, 'or')}"
+                verdict = (
+                    series(values) + " tie" * (len(values) > 1)
+                    if certain
+                    else f"not determined; it could be {series(values, 'or')}"
+                )
                 yield Headline((f"{question}: {verdict}",), "answer" if certain else "doubt")
                 yield from self._distribution(distribution) if not self._options.brief else ()
             case res.Truth():
@@ -104,10 +132,15 @@ class Document:
                 yield Headline((f"{question} is undefined.",), "doubt")
                 yield Prose((message,))
             case res.GaveUp(question, message):
-                yield Headline((f"{place}{record.line}: gave up on: {_clipped(question, 70)}",), "bad")
+                yield Headline((f"{self._place(record, record.line)}gave up on: {_clipped(question, 70)}",), "bad")
                 yield Prose((f"{message[0].upper()}{message[1:]}.",))
             case res.Contradiction(facts, message):
-                yield Headline((f"{place}{record.line}: {'these facts cannot all be' if len(facts) > 1 else 'this fact cannot be'} true",), "bad")
+                yield Headline(
+                    (
+                        f"{self._place(record, record.line)}{'these facts cannot all be' if len(facts) > 1 else 'this fact cannot be'} true",
+                    ),
+                    "bad",
+                )
                 yield Verbatim(_quoted(facts))
                 yield Prose((message,))
             case res.Check(claim, verdict):
@@ -117,10 +150,10 @@ class Document:
             case res.Figure(title, picture):
                 yield Headline((title,))
                 yield Drawing(picture)
-            case res.Error(message, 0):
+            case res.Error(message, 0, 0):
                 yield Headline((f"probcalc: {message}",), "bad")
             case res.Error(message, line, column):
-                yield Headline((f"{place}{line}:{column}: error: {message}" if record.file else f"line {line}: error: {message}",), "bad")
+                yield Headline((f"{self._place(record, line, column)}error: {message}",), "bad")
                 yield Verbatim(_pointing(outcome))
             case res.Notice(message):
                 yield Prose((message,), 0)
@@ -139,17 +172,27 @@ class Document:
             yield Prose(("These bounds are valid, but not proved tight: the true range may be narrower.",))
         else:
             span = f"it ranges {phrase}" if phrase.startswith("from") else f"it is {phrase}"
-            yield Headline((self._math(bounds.question), f" is not determined: {span if bounds.gaps else f'it can be anything {phrase}'}."), "doubt")
+            yield Headline(
+                (
+                    self._math(bounds.question),
+                    f" is not determined: {span if bounds.gaps else f'it can be anything {phrase}'}.",
+                ),
+                "doubt",
+            )
         if bounds.suggest and not self._options.brief:
             lead = "Any one of these would settle it" if len(bounds.suggest) > 1 else "This would settle it"
             yield Prose((f"{lead}:  {',  '.join(each.text for each in bounds.suggest)}",))
             for text, gives in bounds.suggest:
                 if gives is not None:
-                    yield Prose((f"With {text}, ", Math(f"{self._write(bounds.question)} {self._write.answer(gives)}"), "."))
+                    yield Prose(
+                        (f"With {text}, ", Math(f"{self._write(bounds.question)} {self._write.answer(gives)}"), ".")
+                    )
 
     def _distribution(self, distribution: res.Distribution) -> Iterator[Block]:
         yield Bars(tuple((label, self._amount(row), _extent(row)) for label, row in distribution.rows.items()))
-        conditions = dict.fromkeys(each for row in distribution.rows.values() if isinstance(row, res.Value) for each in row.conditions)
+        conditions = dict.fromkeys(
+            each for row in distribution.rows.values() if isinstance(row, res.Value) for each in row.conditions
+        )
         if conditions:
             yield Prose((f"where {series(map(_readable, conditions), most=40)}",))
         if any(step.rule != "given" for step in distribution.steps):
@@ -170,7 +213,7 @@ class Document:
     def _working(self, steps: Iterable[Step]) -> Iterator[Block]:
         if self._options.brief:
             return
-        steps = list(steps)
+        steps, self._write = list(steps), self._notation(self._write.decimal, self._options.digits, self._bare)
         pieces = [steps]
         if len(steps) > _MOST_STEPS and not self._options.whole:
             pieces = [steps[:_FIRST_STEPS], steps[-_LAST_STEPS:]]
@@ -180,14 +223,20 @@ class Document:
                 between = steps[_FIRST_STEPS:-_LAST_STEPS]
                 kinds = series(dict.fromkeys(RULE_NAMES[step.rule].lower() for step in between))
                 yield Prose((f"… {len(between):,} more steps ({kinds}) …",))
-            for rule, group in groupby(piece, key=_heading):
+            for rule, group in groupby(piece, key=lambda step: step.rule):
                 number += 1
                 yield StepTitle(number, RULE_NAMES[rule])
+                said: tuple[str, ...] = ()
                 for step in group:
-                    yield from self._step(step)
+                    yield from self._step(step._replace(before=()) if step.before == said and rule != "count" else step)
+                    said = step.before
 
     def _step(self, step: Step) -> Iterator[Block]:
-        yield from (Prose((line,), 2) for line in step.before)
+        aside = step.before[0] if step.rule == "count" and len(step.before) == 1 and "rows" in step.before[0] else ""
+        yield from (Prose((line,), 2) for line in step.before if not aside)
+        if step.rule == "equation" and step.right:
+            yield Prose((step.after[0], "    from ", Math(f"{self._write(step.left)} = {self._write(step.right)}")), 2)
+            return
         if step.summary and step.value is not None:
             yield Prose((step.summary,), 2)
         if step.summary and step.value is None:
@@ -199,14 +248,18 @@ class Document:
                 if (text := self._write(term)) != left:
                     links.setdefault(text, self._write.sign("≈") if self._write.is_too_long(term) else "=")
             if value and not is_formula(step.value) and value[0].constant is None:
-                if len(self._words(value[0])) > _WIDEST_QUOTE and len(links) > 1:
+                if len(self._words(value[0])) > _LONGEST_EXACT and len(links) > 1:
                     links.popitem()
                 sign, number = self._write.approximation(step.value).split(" ", 1)
                 links[number] = sign
-            yield Equation(left, tuple((sign, text) for text, sign in links.items()))
+            yield Equation(left, tuple((sign, text) for text, sign in links.items()), aside.rstrip("."))
         yield from (Prose((line,), 2) for line in step.after)
         if step.grid:
-            yield Table(tuple(tuple((cell if isinstance(cell, str) else self._cell(cell),) for cell in row) for row in step.grid))
+            yield Table(
+                tuple(
+                    tuple((cell if isinstance(cell, str) else self._cell(cell),) for cell in row) for row in step.grid
+                )
+            )
 
     def _cell(self, term: Term) -> Math:
         if term.constant is None and not term.symbols:
@@ -214,23 +267,26 @@ class Document:
         return self._math(term)
 
 
-def _heading(step: Step) -> str:
-    return "equation" if step.rule == "axiom" and step.value is None and step.after[:1] and step.after[0].startswith("(") else step.rule
-
-
 def hint_for(outcome: res.Outcome) -> tuple[str, str] | None:
     """In place of an answer: the question, and the rules that lead to it."""
     match outcome:
         case res.Value(question, _, steps) | res.Choices(question, _, steps):
             asked = f"{Notation()(question)} = ?"
-        case res.Distribution(asked, _, steps) | res.Best(asked, _, res.Distribution(_, _, steps)) | res.Truth(asked, _, _, steps):
+        case (
+            res.Distribution(asked, _, steps)
+            | res.Best(asked, _, res.Distribution(_, _, steps))
+            | res.Truth(asked, _, _, steps)
+        ):
             pass
         case res.Bounds(question):
             return f"{Notation()(question)} = ?", "Do the facts fix it? Try to find two distributions that fit them."
         case _:
             return None
     rules = dict.fromkeys(rule_in_words(step.rule) for step in steps if step.rule not in ("given", "substitute"))
-    return asked, f"Try {', then '.join(rules)}." if rules else "Start from the definition, and look again at the facts."
+    return (
+        asked,
+        f"Try {', then '.join(rules)}." if rules else "Start from the definition, and look again at the facts.",
+    )
 
 
 def _readable(condition: str) -> str:

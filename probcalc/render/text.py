@@ -11,8 +11,18 @@ from probcalc.render.document import Document, Options
 _INDENTS = ("", "  ", "     ")
 _TONES = {"answer": "1", "good": "1;32", "doubt": "1;33", "bad": "1;31", "title": "1;4", "step": "36"}
 _BAR = 24
+_MEASURE = r"\b(?:P|N|E|odds|density)[(\[](?:[^()\[\]]|\([^()]*\)){1,200}[)\]]"
+_TERM = rf"(?:{_MEASURE}|.)+?(?: (?=[+−/] )|$)"
+_WORD = rf"(?:[=≈] )?(?:{_MEASURE}|\S)+ *"
+_SCRAP = r"\S+ *"
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-ASCII = dict(zip("−≈≤≥≠×…∞█▒─│├└┌┐┘┤┬┴┼▶", ["-", "~", "<=", ">=", "!=", "*", "...", "oo", "#", ":", "-", "|", *"+" * 9, ">"], strict=True))
+ASCII = dict(
+    zip(
+        "−≈≤≥≠×…∞█▒─│├└┌┐┘┤┬┴┼▶",
+        ["-", "~", "<=", ">=", "!=", "*", "...", "oo", "#", ":", "-", "|", *"+" * 9, ">"],
+        strict=True,
+    )
+)
 """What to write where the terminal has no such character."""
 
 
@@ -57,8 +67,8 @@ class TextReport:
                 yield f"{number:>3}. {text}"
             case Equation():
                 yield from self._equation(block)
-            case Table(rows, depth):
-                yield from (_INDENTS[depth] + "  " + line for line in aligned([list(map("".join, row)) for row in rows]))
+            case Table(rows, inset):
+                yield from (" " * 7 * inset + line for line in aligned([list(map("".join, row)) for row in rows]))
             case Bars(rows):
                 yield from self._bars(block)
             case Verbatim(lines):
@@ -68,23 +78,36 @@ class TextReport:
 
                 yield from (f"  {line}".rstrip() for line in draw(picture, self._width - 2))
 
-    def _wrapped(self, text: str, first: str, later: str) -> Iterator[str]:
-        """Breaks at spaces outside P( ), so that a probability stays whole."""
+    def _wrapped(self, text: str, first: str, later: str, formula: bool = False) -> Iterator[str]:
+        """A formula breaks between its terms if it can, and a probability stays whole if it can."""
         if len(first) + len(text) <= self._width:
             yield first + text
             return
+        pieces = [text]
+        for pattern in (_TERM, _WORD, _SCRAP) if formula else (_WORD, _SCRAP):
+            room = self._width - len(later)
+            pieces = [
+                part
+                for piece in pieces
+                for part in (re.findall(pattern, piece) if len(piece.rstrip()) > room or piece is text else [piece])
+            ]
         line, fresh = first, True
-        for word in re.findall(r"(?:\b(?:P|N|E|odds)[(\[](?:[^()\[\]]|\([^()]*\)){1,60}[)\]]|\S)+ *", text):
-            if not fresh and width_of(line + word.rstrip()) > self._width:
+        for piece in pieces:
+            if not fresh and width_of(line + piece.rstrip()) > self._width:
                 yield line.rstrip()
                 line = later
-            line, fresh = line + word, False
+            line, fresh = line + piece, False
         yield line.rstrip()
 
     def _equation(self, equation: Equation) -> Iterator[str]:
         left = _INDENTS[2] + equation.left
         links = [f"{sign} {text}" for sign, text in equation.links]
         whole = " ".join([left, *links])
+        if equation.aside and width_of(f"{whole}    ({equation.aside})") <= self._width:
+            yield f"{whole}    ({equation.aside})"
+            return
+        if equation.aside:
+            yield from self._wrapped(f"{equation.aside}:", _INDENTS[2], _INDENTS[2])
         if width_of(whole) <= min(self._width, 64) or (len(links) < 2 and width_of(whole) <= self._width):
             yield whole
             return
@@ -102,7 +125,7 @@ class TextReport:
             else:
                 rows.append(link)
         for row in rows:
-            yield from self._wrapped(row, left, under + "  ")
+            yield from self._wrapped(row, left, under + "  ", formula=True)
             left = under
 
     def _bars(self, bars: Bars) -> Iterator[str]:

@@ -18,7 +18,19 @@ from probcalc.model.notation import Notation
 from probcalc.model.numbers import Exact, is_formula, sign
 from probcalc.model.outcomes import outcome_event, outcome_word, possible_values
 from probcalc.model.questions import HowMuch, HowSpread, Question, Whether
-from probcalc.model.results import Amount, Best, Bounds, Choices, Distribution, Outcome, Step, Steps, Truth, Undefined, Value
+from probcalc.model.results import (
+    Amount,
+    Best,
+    Bounds,
+    Choices,
+    Distribution,
+    Outcome,
+    Step,
+    Steps,
+    Truth,
+    Undefined,
+    Value,
+)
 from probcalc.model.variables import OTHER
 from probcalc.solve.answers import Formula
 from probcalc.solve.region import Range, Several
@@ -81,7 +93,7 @@ class Asker:
         from probcalc.derive.models import zero_counts
         from probcalc.derive.truth import why_undefined
 
-        zeros = zero_counts(self.solver.problem, term, self.write)
+        zeros = zero_counts(self.solver.problem, term)
         return f"Every class scores zero. {zeros}" if zeros else why_undefined(self.solver, term, self.write)
 
     def _explained(self, answer: Amount | Undefined) -> Outcome:
@@ -94,7 +106,9 @@ class Asker:
             from probcalc.derive.suggestions import suggestions
 
             found = []
-            self._if_time(lambda: found.extend(suggestions(self.solver, answer.question, self.write)), _SUGGESTION_SECONDS)
+            self._if_time(
+                lambda: found.extend(suggestions(self.solver, answer.question, self.write)), _SUGGESTION_SECONDS
+            )
             return answer._replace(suggest=tuple(found))
         return answer
 
@@ -119,7 +133,9 @@ class Asker:
 
         # A formula without its conditions may be wrong, so these are not optional.
         found = self.timed(lambda: self.solver.answer(term, bounds=False))
-        return Value(term, value, conditions=self.timed(lambda: conditions(self.solver, term, found._replace(value=value))))
+        return Value(
+            term, value, conditions=self.timed(lambda: conditions(self.solver, term, found._replace(value=value)))
+        )
 
     def _spread(self, question: HowSpread) -> Outcome:
         subjects, also, given, best = question
@@ -144,15 +160,25 @@ class Asker:
 
     def _best(self, title: str, distribution: Distribution) -> Best:
         rows = distribution.rows
-        values = {label: row.exact for label, row in rows.items() if isinstance(row, Value) and not is_formula(row.exact)}
+        values = {
+            label: row.exact for label, row in rows.items() if isinstance(row, Value) and not is_formula(row.exact)
+        }
         if len(values) == len(rows):
             top = next(iter(values.values()))
             for value in values.values():
                 top = value if sign(value - top) > 0 else top
             return Best(title, tuple(label for label, value in values.items() if not sign(value - top)), distribution)
         terms = {label: row.question for label, row in rows.items()}
-        possible = [label for label, term in terms.items() if self.solver.possible([Relation(">=", term, other) for other in terms.values()])]
-        certain = not any(self.solver.possible([Relation("<", terms[label], terms[other])]) for label in possible for other in possible)
+        possible = [
+            label
+            for label, term in terms.items()
+            if self.solver.possible([Relation(">=", term, other) for other in terms.values()])
+        ]
+        certain = not any(
+            self.solver.possible([Relation("<", terms[label], terms[other])])
+            for label in possible
+            for other in possible
+        )
         return Best(title, tuple(possible), distribution, certain)
 
 

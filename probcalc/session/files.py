@@ -56,12 +56,18 @@ def _load_network(scope: Scope, tree: Node) -> list[str]:
     path = path_of(scope, tree.nodes[0])
     name = os.path.basename(path)
     if not path.lower().endswith(".bif"):
-        raise InputError(f'load reads .bif and .prob files, and {name} is neither; for a table of data write: data "{name}"')
+        raise InputError(
+            f'load reads .bif and .prob files, and {name} is neither; for a table of data write: data "{name}"'
+        )
     variables, network, rescaled = read_bif(read_text(path, limits.SCRIPT_BYTES), name)
     definitions.declare_all(scope, variables, tree.span)
     networks.join(scope, network, tree.span)
     rows = f"{rescaled:,} row{'s' * (rescaled > 1)} of {name}"
-    return [f"{rows} missed a sum of 1 by at most 0.001, and {'were' if rescaled > 1 else 'was'} rescaled."] if rescaled else []
+    return (
+        [f"{rows} missed a sum of 1 by at most 0.001, and {'were' if rescaled > 1 else 'was'} rescaled."]
+        if rescaled
+        else []
+    )
 
 
 def _save_network(scope: Scope, tree: Node, solver: Solver) -> list[str]:
@@ -75,10 +81,14 @@ def _save_network(scope: Scope, tree: Node, solver: Solver) -> list[str]:
         raise InputError("there is no network to save; state, load or fit one first")
     variables = {name: scope.problem.variables[name] for name in network.parents}
     if loose := [name for name, variable in variables.items() if not variable.is_finite]:
-        raise InputError(f"a .bif file holds finite lists of values, and {series(loose)} has none; declare it, or leave it out")
+        raise InputError(
+            f"a .bif file holds finite lists of values, and {series(loose)} has none; declare it, or leave it out"
+        )
     if scope.problem.naive_bayes and scope.problem.naive_bayes.texts:
         raise InputError("a .bif file cannot hold a model of words; fit without: with words")
-    tables = {name: _whole_table(solver, name, parents, network.tables.get(name)) for name, parents in network.parents.items()}
+    tables = {
+        name: _whole_table(solver, name, parents, network.tables.get(name)) for name, parents in network.parents.items()
+    }
     write_whole(path, write_bif(variables, tables))
     return [f"Saved {len(tables)} variables to {os.path.basename(path)}."]
 
@@ -97,7 +107,9 @@ def _whole_table(solver: Solver, name: str, parents: tuple[str, ...], known: Tab
             term = Prob(Is(name, value), all_of(map(Is, parents, row)))
             chance = stated[value] if isinstance(stated.get(value), Fraction) else solver.value(term)
             if not isinstance(chance, Fraction):
-                raise InputError(f"a .bif file needs whole tables of plain numbers, and {plain(term)} is not one; state it first")
+                raise InputError(
+                    f"a .bif file needs whole tables of plain numbers, and {plain(term)} is not one; state it first"
+                )
             chances.append(chance)
         scale = math.lcm(*(chance.denominator for chance in chances))
         rows[row] = tuple(int(chance * scale) for chance in chances)

@@ -2,28 +2,33 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
 from probcalc import limits
-from probcalc.errors import InputError
+from probcalc.errors import GaveUpError
 from probcalc.meaning import claims, definitions, terms
 from probcalc.meaning.scope import Scope, located
 from probcalc.model.arithmetic import read_number
-from probcalc.model.expressions import Event
+from probcalc.model.expressions import TRUE, Event, Prob
 from probcalc.model.facts import Experiment, Fact, Frequencies
 from probcalc.model.notation import Notation
 from probcalc.model.numbers import DIGITS
 from probcalc.model.problem import Problem
 from probcalc.model.questions import Consistent, HowMuch, HowSpread, Question, Whether, names_asked
 from probcalc.model.results import Bounds, Contradiction, Figure, Outcome, Record, Truth, Undefined
+from probcalc.model.variables import TRUTH_WORDS, Value
 from probcalc.session import mentions
 from probcalc.session.asking import Asker
 from probcalc.solve.solver import Solver
 from probcalc.syntax.script import Statement
+from probcalc.syntax.spellings import RESERVED
 from probcalc.syntax.tree import Node
 from probcalc.timelimit import TimeUp, time_limit
+
+_FEW_VARIABLES = 20
 
 
 class Settings(NamedTuple):
@@ -47,6 +52,21 @@ def notation_for(facts: Sequence[Fact], settings: Settings) -> Notation:
     return Notation(sum(fact.style for fact in facts) > 0, settings.digits)
 
 
+def _bare_values(problem: Problem) -> frozenset[Value]:
+    """Words that can stand for `Variable = word` without confusion, which keeps the working short."""
+    if len(problem.variables) > _FEW_VARIABLES:
+        return frozenset()
+    words = Counter(
+        value for variable in problem.variables.values() for value in variable.named[:200] if isinstance(value, str)
+    )
+    taken = {*problem.variables, *problem.definitions, *RESERVED, *TRUTH_WORDS}
+    return frozenset(
+        word
+        for word, owners in words.items()
+        if owners == 1 and len(word) > 2 and word.isidentifier() and not {word, word.lower()} & taken
+    )
+
+
 def find_clash(solver: Solver, new: Sequence[Fact], settings: Settings) -> Contradiction | None:
     with time_limit(settings.timeout):
         if solver.consistent(new):
@@ -65,8 +85,21 @@ def find_clash(solver: Solver, new: Sequence[Fact], settings: Settings) -> Contr
 
 
 class Inquiry:
-    def __init__(self, solver: Solver, problem: Problem, statement: Statement, settings: Settings, tell: Callable[[Asked], None] | None) -> None:
-        self._solver, self._problem, self._statement, self._settings, self._tell = solver, problem, statement, settings, tell
+    def __init__(
+        self,
+        solver: Solver,
+        problem: Problem,
+        statement: Statement,
+        settings: Settings,
+        tell: Callable[[Asked], None] | None,
+    ) -> None:
+        self._solver, self._problem, self._statement, self._settings, self._tell = (
+            solver,
+            problem,
+            statement,
+            settings,
+            tell,
+        )
         self._notes: list[str] = []
         self._write = Notation()
         self._facts: tuple[Fact, ...] = ()
@@ -95,7 +128,12 @@ class Inquiry:
             tuple(scope.typed(each.nodes[0], most=1000) for each in tree.find("assumption")),
             tuple(self._notes),
             problem.facts,
-            tuple((name, text) for name, text in problem.descriptions.items() if name in names or name not in problem.variables),
+            _bare_values(scope.problem),
+            tuple(
+                (name, text)
+                for name, text in problem.descriptions.items()
+                if name in names or name not in problem.variables
+            ),
         )
         if self._tell and self._asked:
             self._tell(Asked(*self._asked, record))
@@ -117,8 +155,6 @@ class Inquiry:
             self._asked = Consistent(), problem
             return Truth("consistent", "no", clash.message)
         if doubt and body.kind == "ask_consistent":
-            from probcalc.errors import GaveUpError
-
             raise GaveUpError(doubt.partition(": ")[2].rstrip("."))
         scope, names, answer = self._read(problem, tree)
         if (complete := self._complete_rows(scope.problem, names)) is not scope.problem:
@@ -134,12 +170,16 @@ class Inquiry:
                 require_covered(scope, (*names, *(name for fact in self._facts for name in fact.names)))
         self._write = notation_for(self._facts or problem.facts, self._settings)
         slip = mentions.unmentioned(scope, problem)
-        if slip and (tree.kind == "check" or body.kind == "ask_whether") and not self._problem.facts and not claims.asks_value(body):
+        if (
+            slip
+            and (tree.kind == "check" or body.kind == "ask_whether")
+            and not self._problem.facts
+            and not claims.asks_value(body)
+        ):
             slip = None
         if slip:
             bare = answer(Asker(solver, self._write, self._settings.timeout, explain=False))
             if isinstance(bare, Figure) or mentions.is_open(bare, set(scope.new)):
-                slip.is_slip = True  # type: ignore[attr-defined]
                 raise slip
         outcome = answer(Asker(solver, self._write, self._settings.timeout, self._settings.explain))
         self._add_notes(outcome, scope.problem, names)
@@ -163,7 +203,9 @@ class Inquiry:
         subjects, heads = showing.subjects_of(scope, tree)
         title = scope.typed(tree, most=1000)[len("show ") :]
         names = tuple(name for subject in subjects for name in subject.variables)
-        return names, lambda asker: Figure(title, asker.timed(lambda: showing.picture(asker, tree.signs[1], subjects, heads)))
+        return names, lambda asker: Figure(
+            title, asker.timed(lambda: showing.picture(asker, tree.signs[1], subjects, heads))
+        )
 
     def _check(self, scope: Scope, claim: Node) -> tuple[tuple[str, ...], Callable[[Asker], Outcome]]:
         from probcalc.check.chains import Judge
@@ -178,7 +220,9 @@ class Inquiry:
             judge = Judge(asker.solver, scope.problem.tolerance, asker.write)
             return asker.timed(lambda: check_chain(judge, sides, text) if sides else check_claims(judge, stated, text))
 
-        return names_asked(Whether(tuple(stated))) + tuple(name for side in sides for name in names_asked(HowMuch(side))), answer
+        return names_asked(Whether(tuple(stated))) + tuple(
+            name for side in sides for name in names_asked(HowMuch(side))
+        ), answer
 
     def _complete_rows(self, problem: Problem, names: tuple[str, ...]) -> Problem:
         """A question about data uses the rows that are complete in every column that it names."""
@@ -186,8 +230,16 @@ class Inquiry:
         if data is None or not (columns := tuple(name for name in dict.fromkeys(names) if name in data.columns)):
             return problem
         if not isinstance(problem.fitted[0].claim, Frequencies):
-            gaps = [f"{data.size - data.counts((name,)).total():,} for {name}" for name in data.columns if None in data.columns[name].cells]
-            self._notes += [f"Rows with a missing value were left out of the fit, table by table: {', '.join(gaps[:8])}."] if gaps else []
+            gaps = [
+                f"{data.size - data.counts((name,)).total():,} for {name}"
+                for name in data.columns
+                if None in data.columns[name].cells
+            ]
+            self._notes += (
+                [f"Rows with a missing value were left out of the fit, table by table: {', '.join(gaps[:8])}."]
+                if gaps
+                else []
+            )
             return problem
         complete = data.complete_in(columns)
         if complete.size == data.size:
@@ -195,16 +247,19 @@ class Inquiry:
         from probcalc.meaning.fitting import with_frequencies
 
         left_out = data.size - complete.size
-        self._notes.append(f"{left_out:,} of the {data.size:,} rows {'is' if left_out == 1 else 'are'} left out for a missing value.")
+        self._notes.append(
+            f"{left_out:,} of the {data.size:,} rows {'is' if left_out == 1 else 'are'} left out for a missing value."
+        )
         return with_frequencies(problem, complete)
 
     def _add_notes(self, outcome: Outcome, problem: Problem, names: tuple[str, ...]) -> None:
         if isinstance(outcome, Bounds):
-            self._notes += mentions.lookalikes(problem, {*names, *(name for fact in self._facts for name in fact.names)})
+            self._notes += mentions.lookalikes(
+                problem, {*names, *(name for fact in self._facts for name in fact.names)}
+            )
         question = self._asked[0] if self._asked else None
         if problem.naive_bayes and not isinstance(outcome, Undefined) and isinstance(question, HowMuch | HowSpread):
             from probcalc.derive.models import zero_counts
-            from probcalc.model.expressions import TRUE, Prob
 
             term = question.term if isinstance(question, HowMuch) else Prob(TRUE, question.given)
-            self._notes += filter(None, [zero_counts(problem, term, self._write)])
+            self._notes += filter(None, [zero_counts(problem, term)])

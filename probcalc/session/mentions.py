@@ -11,6 +11,10 @@ from probcalc.model.results import Best, Bounds, Check, Distribution, Outcome, T
 from probcalc.syntax.mends import nearest
 
 
+class UnmentionedError(InputError):
+    """Only a question raises it, so it never spoils a problem."""
+
+
 def is_open(outcome: Outcome, new: set[str]) -> bool:
     match outcome:
         case Value(_, exact):
@@ -28,21 +32,29 @@ def unmentioned(scope: Scope, before: Problem) -> InputError | None:
     """The error for the first name, or value of an undeclared variable, that is new in this question."""
     for name, span in scope.new.items():
         if name not in before.descriptions:
-            return InputError(f"no fact mentions {name}; {_mend(name, before)}", span)
+            return UnmentionedError(f"no fact mentions {name}; {_mend(name, before)}", span)
     for name, known in before.variables.items():
         if known.kind == "open" and (now := scope.problem.variables[name]) is not known:
             for value in now.named[len(known.named) :]:
                 if isinstance(value, str):
-                    token = next((token for token in scope.statement.tokens if token.text == value), scope.statement.tokens[0])
+                    token = next(
+                        (token for token in scope.statement.tokens if token.text == value), scope.statement.tokens[0]
+                    )
                     guess = nearest(value, map(str, known.named))
-                    return token.error(f"no fact mentions {name} = {value}; did you mean {guess}? For a range, declare {name} in {{…}} first")
+                    mend = f"did you mean {guess}? For a range, declare {name} in {{…}} first"
+                    return UnmentionedError(f"no fact mentions {name} = {value}; {mend}", (token.start, token.end))
     return None
 
 
 def _mend(name: str, problem: Problem) -> str:
     if halves := next(_halves(name, problem), None):
         return f"for both events write {halves[0]} and {halves[1]}"
-    words = [str(value) for variable in problem.variables.values() for value in variable.named[:200] if isinstance(value, str)]
+    words = [
+        str(value)
+        for variable in problem.variables.values()
+        for value in variable.named[:200]
+        if isinstance(value, str)
+    ]
     guess = nearest(name, [*words, *problem.definitions, *problem.variables])
     return f"did you mean {guess}?" if guess else f"state a fact about it first, as in P({name}) = 1/2"
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
 from probcalc import limits
 from probcalc.errors import GaveUpError, InputError, LimitError
@@ -16,6 +15,7 @@ from probcalc.model.facts import Fact
 from probcalc.model.problem import Problem
 from probcalc.model.results import Contradiction, Error, GaveUp, Notice, Outcome, Record
 from probcalc.session.inquiry import Asked, Inquiry, Settings, find_clash
+from probcalc.session.mentions import UnmentionedError
 from probcalc.solve.solver import Solver
 from probcalc.syntax.script import Statement, statements
 from probcalc.syntax.source import Source
@@ -55,21 +55,23 @@ class Runner:
 
     def enter(self, source: Source) -> list[Record]:
         """If any fact is refused, or the user interrupts, nothing changes."""
-        before, blank = self.problem, self._blank
+        before = self.problem
         records: list[Record] = []
         try:
-            records += (record for record in self.run(source) if not (self._skipping and isinstance(record.outcome, Notice)))
+            records += (
+                record for record in self.run(source) if not (self._skipping and isinstance(record.outcome, Notice))
+            )
         except KeyboardInterrupt:
             self._broken = True
             self._solver.forget()
             raise
         finally:
             if self._broken:
-                self._start(before)
-                self._blank = blank
+                self.restore(before)
         return records
 
-    def _start(self, problem: Problem) -> None:
+    def restore(self, problem: Problem) -> None:
+        """Go on from a problem whose facts are known to be consistent."""
         self.problem, self._checked, self._doubt = problem, set(problem.facts), None
         self._broken = self._skipping = False
         self._misread = set()
@@ -83,18 +85,20 @@ class Runner:
             yield from self._settle(source, last=True)
             if self.problem.name is None:
                 self._blank = Problem(tolerance=self.problem.tolerance)
-            self._start(self._blank._replace(name=name))
+            self.restore(self._blank._replace(name=name))
             return
         asks, tree = statement.spoils_only_itself, None
         try:
             tree = statement.parse(lambda name: is_number(self.problem, name))
-            asks = _is_inquiry(tree)
+            asks = is_inquiry(tree)
             if asks or tree.kind == "save":
                 yield from self._settle(source)
             if self._broken:
                 yield from self._skip(statement, tree)
             elif asks:
-                yield Inquiry(self.solver, self.problem, statement, self.settings, self.on_question).record(tree, self._doubt)
+                yield Inquiry(self.solver, self.problem, statement, self.settings, self.on_question).record(
+                    tree, self._doubt
+                )
             else:
                 yield from self._define(statement, tree)
         except (Exception, TimeUp) as error:
@@ -103,7 +107,9 @@ class Runner:
             failure = describe_failure(error, statement, self.settings)
             if not self._broken or tree is None or self._is_own_fault(statement, failure):
                 yield self._record(failure[0], source, failure[1])
-            if not (asks and statement.spoils_only_itself) and not (tree and (tree.kind == "save" or getattr(error, "is_slip", False))):
+            if not (asks and statement.spoils_only_itself) and not (
+                tree and (tree.kind == "save" or isinstance(error, UnmentionedError))
+            ):
                 self._spoil(statement)
 
     def _spoil(self, statement: Statement) -> None:
@@ -125,7 +131,7 @@ class Runner:
             yield self._record(notice, statement.source, statement.line)
         if tree.kind in _FILE_STATEMENTS:
             self._misread = None
-        elif self._misread is not None and not _is_inquiry(tree):
+        elif self._misread is not None and not is_inquiry(tree):
             yield from self._define(statement, tree)
 
     def _never_happens(self, problem: Problem, event: Event) -> bool:
@@ -162,7 +168,9 @@ class Runner:
         try:
             inner = list(statements(source))
             if sum(each.problem_name is not None for each in inner) > 1:
-                raise tree.error(f"{os.path.basename(path)} holds several problems, so it cannot be loaded into one; run it instead")
+                raise tree.error(
+                    f"{os.path.basename(path)} holds several problems, so it cannot be loaded into one; run it instead"
+                )
             for each in inner:
                 if each.problem_name is None and not each.spoils_only_itself and each.keyword != "save":
                     yield from self._load_statement(each, tree)
@@ -172,17 +180,25 @@ class Runner:
         finally:
             self._loading.pop()
         old = set(before.facts)
-        renumbered = {fact: Fact(fact.claim, statement.line, fact.text, fact.style) for fact in self.problem.facts if fact not in old}
-        facts, fitted = (tuple(renumbered.get(fact, fact) for fact in each) for each in (self.problem.facts, self.problem.fitted))
+        renumbered = {
+            fact: Fact(fact.claim, statement.line, fact.text, fact.style)
+            for fact in self.problem.facts
+            if fact not in old
+        }
+        facts, fitted = (
+            tuple(renumbered.get(fact, fact) for fact in each) for each in (self.problem.facts, self.problem.fitted)
+        )
         self.problem = self.problem._replace(facts=facts, fitted=fitted)
 
     def _load_statement(self, statement: Statement, load: Node) -> Iterator[Record]:
         try:
             tree = statement.parse(lambda name: is_number(self.problem, name))
-            if not _is_inquiry(tree):
+            if not is_inquiry(tree):
                 yield from self._define(statement, tree)
         except InputError as error:
-            raise load.error(f"in {os.path.basename(statement.source.name)}, line {statement.line}: {error.message}") from None
+            raise load.error(
+                f"in {os.path.basename(statement.source.name)}, line {statement.line}: {error.message}"
+            ) from None
 
     def _settle(self, source: Source, last: bool = False) -> Iterator[Record]:
         """Facts are checked in batches, just before something rests on them: one solve, not one for each."""
@@ -198,14 +214,16 @@ class Runner:
             assert isinstance(reason, GaveUp | Error)
             self._doubt = f"It is not proved that the facts can all be true: {reason.message}."
             if last:
-                yield self._record(GaveUp("Whether the facts can all be true", reason.message), source, pending[-1].line)
+                yield self._record(
+                    GaveUp("Whether the facts can all be true", reason.message), source, pending[-1].line
+                )
             return
         if clash:
             self._broken = True
             yield self._record(clash, source, clash.facts[-1].line)
 
 
-def _is_inquiry(tree: Node) -> bool:
+def is_inquiry(tree: Node) -> bool:
     if tree.kind != "sentence":
         return tree.kind in ("check", "show")
     return tree.nodes[0].kind.startswith("ask_") or claims.is_bare_question(tree.nodes[0])
@@ -223,13 +241,17 @@ def describe_failure(error: BaseException, statement: Statement | None, settings
         start, end = error.span or statement.span
         start = min(start, len(source.text))
         at = source.line_number(start)
-        return Error(error.message, at, source.column(start), max(1, end - start), source.line(at)), line
+        return Error(
+            error.message, at, source.column(start), max(1, end - start), source.line(at), isinstance(error, LimitError)
+        ), line
     if isinstance(error, TimeUp):
         reason = f"no answer within {settings.timeout:g} seconds; allow more with --timeout"
     elif isinstance(error, MemoryError):
         reason = "there is not enough memory"
     else:
-        reason = str(error) if isinstance(error, GaveUpError) else f"internal error, which is a bug in probcalc ({error!r})"
+        reason = (
+            str(error) if isinstance(error, GaveUpError) else f"internal error, which is a bug in probcalc ({error!r})"
+        )
         if os.environ.get("PROBCALC_DEBUG") and not isinstance(error, GaveUpError):
             raise error
     return GaveUp(" ".join(statement.text.split()) if statement else "", reason), line

@@ -22,7 +22,11 @@ from probcalc.session.asking import Asker, rows_of
 from probcalc.syntax.tree import Node
 
 _LONGEST_EXACT = 11
-_COUNTS = {"table": (2, 2, "two events or variables"), "venn": (2, 3, "two or three events"), "tree": (1, 8, "up to eight events or variables")}
+_COUNTS = {
+    "table": (2, 2, "two events or variables"),
+    "venn": (2, 3, "two or three events"),
+    "tree": (1, 8, "up to eight events or variables"),
+}
 
 
 def subjects_of(scope: Scope, node: Node) -> tuple[list[ex.Expr], Term | None]:
@@ -58,19 +62,27 @@ def picture(asker: Asker, kind: str, subjects: Sequence[ex.Expr], heads: Term | 
         return Graph(problem.network.parents)
     levels = [_cases(asker, subject) for subject in subjects]
     if math.prod(map(len, levels)) > limits.PICTURE_CELLS:
-        raise LimitError(f"this picture would have more than {limits.PICTURE_CELLS:,} parts, which is the limit; show fewer variables")
+        raise LimitError(
+            f"this picture would have more than {limits.PICTURE_CELLS:,} parts, which is the limit; show fewer variables"
+        )
 
     def amount(term: Term) -> str:
         return _label(asker, term)
 
     if kind == "venn":
         sides = product((True, False), repeat=len(subjects))
-        regions = {side: amount(Prob(ex.all_of(level[not inside] for level, inside in zip(levels, side, strict=True)))) for side in sides}
+        regions = {
+            side: amount(Prob(ex.all_of(level[not inside] for level, inside in zip(levels, side, strict=True))))
+            for side in sides
+        }
         return Venn(tuple(map(write, subjects)), regions)
     if kind == "table":
         rows, columns = ([*level, ex.TRUE] for level in levels)
         head = ("", *("total" if column == ex.TRUE else write(column) for column in columns))
-        body = (("total" if row == ex.TRUE else write(row), *(amount(Prob(ex.all_of([row, column]))) for column in columns)) for row in rows)
+        body = (
+            ("total" if row == ex.TRUE else write(row), *(amount(Prob(ex.all_of([row, column]))) for column in columns))
+            for row in rows
+        )
         return TwoWayTable((head, *body))
 
     def branches(path: list[Event]) -> tuple[Branch, ...]:
@@ -81,7 +93,14 @@ def picture(asker: Asker, kind: str, subjects: Sequence[ex.Expr], heads: Term | 
             if heads:
                 grown.append(Branch(write(case), amount(ex.multiply([heads, joint])), below, ""))
             else:
-                grown.append(Branch(write(case), amount(Prob(case, ex.all_of(path))), below, "" if below or not path else amount(joint)))
+                grown.append(
+                    Branch(
+                        write(case),
+                        amount(Prob(case, ex.all_of(path))),
+                        below,
+                        "" if below or not path else amount(joint),
+                    )
+                )
         return tuple(grown)
 
     return Tree(write(heads) if heads else "", branches([]))

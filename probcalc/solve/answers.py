@@ -80,7 +80,9 @@ def general_solution(posed: Posed, free: Collection[Atom] = ()) -> GeneralSoluti
     if key not in solutions:
         # A solution in more coefficients serves too, as each step of a derivation asks for fewer than the last.
         wider = (each for known, each in solutions.items() if key <= known and known.isdisjoint(free))
-        solutions[key] = next(wider, None) or GeneralSolution(region.worlds, region.impossible_worlds(), equations, coefficients)
+        solutions[key] = next(wider, None) or GeneralSolution(
+            region.worlds, region.impossible_worlds(), equations, coefficients
+        )
     return solutions[key]
 
 
@@ -123,7 +125,9 @@ def bounds(posed: Posed, seconds: float) -> Range:
     inner = system.polynomial_region(posed.needs, posed.unknowns).bounds(posed.ratio, seconds)
     if not outer:
         return inner
-    return Range(_better(inner.lower.negated(), outer.lower.negated()).negated(), _better(inner.upper, outer.upper), True)
+    return Range(
+        _better(inner.lower.negated(), outer.lower.negated()).negated(), _better(inner.upper, outer.upper), True
+    )
 
 
 def _better(upper: End, linear: End) -> End:

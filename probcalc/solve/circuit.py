@@ -45,7 +45,9 @@ class Circuit:
             self._note_view(part)
         if self.roots:
             worlds = assignments(self.roots, model.variables, model.certainties)
-            possible = [(world, 1) for world in worlds if self._passes(ROOTS, dict(zip(self.roots, world, strict=True)))]
+            possible = [
+                (world, 1) for world in worlds if self._passes(ROOTS, dict(zip(self.roots, world, strict=True)))
+            ]
             self.nodes[ROOTS] = Node((), lambda _: (possible, 1))
         for name in self.names:
             if name not in model.roots:
@@ -94,10 +96,14 @@ class Circuit:
         if expression in self.nodes:
             return expression
         if source == ROOTS:
-            return self._gate(expression, [ROOTS], lambda values: expression.at(dict(zip(self.roots, values[0], strict=True))))
+            return self._gate(
+                expression, [ROOTS], lambda values: expression.at(dict(zip(self.roots, values[0], strict=True)))
+            )
         sizes = (len(self._model.variables[name].values) for name in names)
         # Only a whole choice can skip a branch that would divide by zero.
-        if len(names) < 2 or (isinstance(expression, Choice) and _divides(expression) and math.prod(sizes) <= _DIRECT_WORLDS):
+        if len(names) < 2 or (
+            isinstance(expression, Choice) and _divides(expression) and math.prod(sizes) <= _DIRECT_WORLDS
+        ):
             inputs = [source] if source else [self._key(Random(name)) for name in names]
             return self._gate(expression, inputs, lambda values: expression.at(dict(zip(names, values, strict=True))))
         if isinstance(expression, Count):
@@ -131,7 +137,9 @@ class Circuit:
     def _add_experiment(self, name: str, allowed: Sequence[Value]) -> None:
         model = self._model
         cases = model.cases[name]
-        parts = list({part: None for case in cases for term in case.parameters for part in random_parts(term, model.variables)})
+        parts = list(
+            {part: None for case in cases for term in case.parameters for part in random_parts(term, model.variables)}
+        )
         keys = [self._key(each) for each in (model.selector(name), *parts)]
         batch = cases[0].batch
         before = self._last_state.get(batch)

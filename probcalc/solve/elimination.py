@@ -50,7 +50,9 @@ def too_large(entries: int) -> GaveUpError:
     return GaveUpError(f"this needs a table of {size} entries; the limit is {limits.TABLE_ENTRIES:,}")
 
 
-def eliminate(nodes: Mapping[Hashable, Node], keep: Sequence[Hashable], trace: Trace | None = None) -> tuple[dict[tuple[Any, ...], Any], int]:
+def eliminate(
+    nodes: Mapping[Hashable, Node], keep: Sequence[Hashable], trace: Trace | None = None
+) -> tuple[dict[tuple[Any, ...], Any], int]:
     """The weight of each combination of the kept values, and their common divisor. Inputs come before their nodes."""
     fields: dict[Hashable, _Field] = {}
     factors: list[Factor | None] = []

@@ -41,7 +41,10 @@ class Factoring:
         return self.structures[-1]
 
     def _add_models(self, claims: list[Claim], cases: dict[str, list[Experiment]]) -> None:
-        inputs = {name: variables_of(part for case in own for part in (case.given, *case.parameters)) for name, own in cases.items()}
+        inputs = {
+            name: variables_of(part for case in own for part in (case.given, *case.parameters))
+            for name, own in cases.items()
+        }
         in_network: dict[str, list[Experiment]] = {}
         for claim in claims:
             if isinstance(claim, Frequencies):
@@ -75,7 +78,11 @@ class Factoring:
         groups = [item.variables for item in claim.items]
         if claim.where != TRUE or not all(observed):
             return None
-        splits = combinations(groups, 2) if claim.pairwise else ((group, sum(groups[:n], ())) for n, group in enumerate(groups))
+        splits = (
+            combinations(groups, 2)
+            if claim.pairwise
+            else ((group, sum(groups[:n], ())) for n, group in enumerate(groups))
+        )
         pairs = list(splits)
         for structure in self.structures:
             if structure.covers([*observed, *variables_of(claim.items)]):

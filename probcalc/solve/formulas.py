@@ -26,7 +26,9 @@ class GeneralSolution:
     It holds wherever no pivot is zero. It knows nothing of inequalities: the caller states those as conditions.
     """
 
-    def __init__(self, worlds: Worlds, impossible: int, equations: Sequence[Polynomial], coefficients: Collection[Atom]) -> None:
+    def __init__(
+        self, worlds: Worlds, impossible: int, equations: Sequence[Polynomial], coefficients: Collection[Atom]
+    ) -> None:
         if worlds.alive.bit_count() > _MOST_WORLDS:
             raise GaveUpError("there are too many events to solve for them in symbols")
         self._worlds, self._impossible = worlds, impossible
@@ -55,9 +57,15 @@ class GeneralSolution:
         def value(atom: Atom) -> Polynomial:
             if atom in self._generators:
                 return Polynomial.of(self._generators[atom])
-            return self._mass(self._worlds.mask(atom.event)) if isinstance(atom, Prob) else Polynomial.atom(atom, self._field.one)
+            return (
+                self._mass(self._worlds.mask(atom.event))
+                if isinstance(atom, Prob)
+                else Polynomial.atom(atom, self._field.one)
+            )
 
-        return Polynomial.sum(polynomial.evaluated(value, lambda x: Polynomial.of(self._field.from_sympy(algebra.lift(x)))))
+        return Polynomial.sum(
+            polynomial.evaluated(value, lambda x: Polynomial.of(self._field.from_sympy(algebra.lift(x))))
+        )
 
     def _exact(self, element: Any) -> Exact:
         meanings = {dummy: algebra.lift(exact_atom(atom)) for dummy, atom in self._meanings.items()}

@@ -85,7 +85,9 @@ def ancestors(parents: Parents, names: Iterable[str]) -> list[str]:
     return list(found)
 
 
-def open_path(parents: Parents, starts: Collection[str], ends: Collection[str], observed: Collection[str]) -> list[str] | None:
+def open_path(
+    parents: Parents, starts: Collection[str], ends: Collection[str], observed: Collection[str]
+) -> list[str] | None:
     """A shortest path that the observed nodes do not block; None if the two sets are d-separated."""
     # A path through anything but an ancestor of these has a collider that nothing opens.
     relevant = ancestors(parents, [*starts, *ends, *observed])

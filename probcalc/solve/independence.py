@@ -47,7 +47,9 @@ def _products(claim: Independence, variables: Mapping[str, Variable]) -> Iterato
         for group in combinations(outcomes, size):
             written += math.prod(map(len, [*group, *conditions]))
             if written > _MOST_EQUATIONS:
-                raise GaveUpError(f"this independence takes more than {_MOST_EQUATIONS:,} equations, which is the limit")
+                raise GaveUpError(
+                    f"this independence takes more than {_MOST_EQUATIONS:,} equations, which is the limit"
+                )
             for condition in product(*conditions):
                 given = all_of([*condition, claim.where])
                 for events in product(*group):

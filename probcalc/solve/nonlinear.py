@@ -71,7 +71,9 @@ class NonlinearRegion:
         return real
 
     def _mass(self, mask: int) -> Any:
-        inside = [mass for mass, region in zip(self._masses, self._regions, strict=True) if mask >> next(bits(region)) & 1]
+        inside = [
+            mass for mass, region in zip(self._masses, self._regions, strict=True) if mask >> next(bits(region)) & 1
+        ]
         return z3.Sum(inside) if inside else z3.RealVal(0)
 
     def _polynomial(self, polynomial: Polynomial) -> Any:
@@ -93,7 +95,9 @@ class NonlinearRegion:
 
     def _function(self, atom: Opaque) -> Any:
         real = self._real()
-        exponent = Fraction(1, 2) if atom.operator == "sqrt" else atom.arguments[1].constant if atom.operator == "^" else None
+        exponent = (
+            Fraction(1, 2) if atom.operator == "sqrt" else atom.arguments[1].constant if atom.operator == "^" else None
+        )
         if atom.operator == "/":
             top, bottom = map(self._polynomial, atom.arguments)
             self._facts.append(real * bottom == top)

@@ -75,7 +75,9 @@ class Polynomial:
         return hash(frozenset(self.terms.items()))
 
     def __repr__(self) -> str:
-        return repr(sorted(f"{coefficient}{sorted(map(repr, monomial))}" for monomial, coefficient in self.terms.items()))
+        return repr(
+            sorted(f"{coefficient}{sorted(map(repr, monomial))}" for monomial, coefficient in self.terms.items())
+        )
 
     def __add__(self, other: Any) -> Polynomial:
         return Polynomial.sum((self, other))

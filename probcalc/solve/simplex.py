@@ -23,7 +23,9 @@ class Vertex(NamedTuple):
     scale: int
 
     def at(self, form: Form) -> int:
-        return sum(coefficient * self.values[column] for coefficient, mask in form for column in bits(mask & self.support))
+        return sum(
+            coefficient * self.values[column] for coefficient, mask in form for column in bits(mask & self.support)
+        )
 
 
 class Simplex:

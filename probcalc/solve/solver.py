@@ -70,7 +70,9 @@ class Solver:
 
     def facts_about(self, names: Iterable[str]) -> tuple[Fact, ...]:
         groups = {id(group): group for name in names if (group := self._groups.get(name))}
-        return tuple(self.problem.facts[index] for index in sorted(index for group in groups.values() for index in group))
+        return tuple(
+            self.problem.facts[index] for index in sorted(index for group in groups.values() for index in group)
+        )
 
     def mentions(self, name: str) -> bool:
         return name in self._groups
@@ -81,7 +83,12 @@ class Solver:
         variables = self.problem.variables
         if groups not in self._by_groups or any(name not in self._groups for name in names):
             facts = self.facts_about(names)
-            about = {name: variables[name] for each in (*(fact.names for fact in facts), names) for name in each if name in variables}
+            about = {
+                name: variables[name]
+                for each in (*(fact.names for fact in facts), names)
+                for name in each
+                if name in variables
+            }
             key = (facts, frozenset(about.values()))
             system = self._systems.pop(key, None) or system_of((fact.claim for fact in facts), about)
             self._systems[key] = system
@@ -95,7 +102,9 @@ class Solver:
     def consistent(self, facts: Iterable[Fact] | None = None) -> bool:
         """Whether the facts can all be true. Only what is connected to `facts` is looked at."""
         firsts = [(fact.names or ("",))[0] for fact in (self.problem.facts if facts is None else facts)]
-        return all(self.system([name]).consistent for name in {id(self._groups[name]): name for name in firsts}.values())
+        return all(
+            self.system([name]).consistent for name in {id(self._groups[name]): name for name in firsts}.values()
+        )
 
     def pose(self, term: Term, extra: Sequence[Relation] = ()) -> Posed:
         names = [*term.variables, *term.symbols, *(name for relation in extra for name in names_in(relation))]
@@ -121,7 +130,9 @@ class Solver:
         system = posed.system
         needs: list[list[Constraint]] = [[] for _ in terms]
         ratios = [system.translation.ratio(term, system.known, own) for term, own in zip(terms, needs, strict=True)]
-        wanted = unknowns_of((each for own in needs for each in own), (each for ratio in ratios for each in ratio.unknowns))
+        wanted = unknowns_of(
+            (each for own in needs for each in own), (each for ratio in ratios for each in ratio.unknowns)
+        )
         point = system.point(posed.needs, wanted)
         if point is None:
             return None
@@ -131,7 +142,9 @@ class Solver:
             return same(polynomial.replace(values).exact(), Fraction(0))
 
         return [
-            None if any(sign != ">=" and vanishes(polynomial) for polynomial, sign in own) else ratio.replace(values).exact()
+            None
+            if any(sign != ">=" and vanishes(polynomial) for polynomial, sign in own)
+            else ratio.replace(values).exact()
             for ratio, own in zip(ratios, needs, strict=True)
         ]
 
@@ -139,7 +152,9 @@ class Solver:
         """The one value or formula that the facts give it, if the answer is either."""
         if term not in self._values:
             found = self.answer(term, bounds=False)
-            self._values[term] = found.value if isinstance(found, Formula) else None if isinstance(found, Several) else found
+            self._values[term] = (
+                found.value if isinstance(found, Formula) else None if isinstance(found, Several) else found
+            )
         return self._values[term]
 
     def plain_value(self, term: Term) -> Exact | None:
@@ -158,8 +173,7 @@ class Solver:
         if not isinstance(value, Fraction) and (found := answers.formula(posed)) and same(found.value, value):
             return True
         if not is_formula(value):
-            values = answers.few_values(posed)
-            return values is not None and not isinstance(values, Several) and same(values, value)
+            return (only := self.value(term)) is not None and same(only, value)
         return not self.possible([Relation("!=", term, as_term(value))])
 
     def answer(self, term: Term, bounds: bool = True) -> Answer:
@@ -172,7 +186,16 @@ class Solver:
         for settle in (answers.plainly_fixed, answers.few_values, lambda posed: self._formula(term, posed)):
             if (found := settle(posed)) is not None:
                 return found
-        return self._clamped(term, answers.bounds(posed, timelimit.remaining() * 0.6)) if bounds else None
+        return self.bounds(term) if bounds else None
+
+    def bounds(self, term: Term) -> Range | None:
+        """Its range, even where a formula would say more."""
+        posed = self.pose(term)
+        return (
+            self._clamped(term, answers.bounds(posed, timelimit.remaining() * 0.6))
+            if answers.is_defined(posed)
+            else None
+        )
 
     def _piece_by_piece(self, term: Term) -> Exact | None:
         """A sum over unrelated groups never needs them in one system, if each settles its own part."""
@@ -196,7 +219,11 @@ class Solver:
         try:
             found = answers.formula(posed, asked)
             if found is None:
-                return self._root(term, posed) if posed.system.coefficients and posed.system.nonlinear and not asked else None
+                return (
+                    self._root(term, posed)
+                    if posed.system.coefficients and posed.system.nonlinear and not asked
+                    else None
+                )
             if found.identities and (fixed := answers.fixed_symbols(posed)):
                 pinned = [Relation("=", symbol, as_term(value)) for symbol, value in fixed.items()]
                 found = self._with_values(term, found, pinned)
@@ -221,14 +248,20 @@ class Solver:
         try:
             pivots = tuple(map(put, found.pivots))
             identities = tuple(each for each in map(put, found.identities) if not same(each, Fraction(0)))
-            return None if any(same(pivot, Fraction(0)) for pivot in pivots) else Formula(put(found.value), pivots, identities)
+            return (
+                None
+                if any(same(pivot, Fraction(0)) for pivot in pivots)
+                else Formula(put(found.value), pivots, identities)
+            )
         except ZeroDivisionError:
             return None
 
     def _root(self, term: Term, posed: Posed) -> Formula | None:
         """A formula with a square root in it, if the facts reject the other root."""
         for root in answers.general_solution(posed).roots(posed.ratio):
-            if not self.possible([Relation("!=", term, as_term(root))]) and self.possible([Relation("=", term, as_term(root))]):
+            if not self.possible([Relation("!=", term, as_term(root))]) and self.possible(
+                [Relation("=", term, as_term(root))]
+            ):
                 return Formula(root)
         return None
 

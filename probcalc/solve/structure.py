@@ -14,7 +14,22 @@ from typing import Any, NamedTuple
 from probcalc.errors import GaveUpError, InputError
 from probcalc.model.data import Dataset
 from probcalc.model.distributions import FAMILIES, Normal
-from probcalc.model.expressions import COMPARE, TRUE, And, Choice, Event, Expr, Is, Number, Prob, Term, add, divide, subtract, variables_of
+from probcalc.model.expressions import (
+    COMPARE,
+    TRUE,
+    And,
+    Choice,
+    Event,
+    Expr,
+    Is,
+    Number,
+    Prob,
+    Term,
+    add,
+    divide,
+    subtract,
+    variables_of,
+)
 from probcalc.model.facts import Experiment, Table
 from probcalc.model.outcomes import settled
 from probcalc.model.variables import Value, Variable
@@ -62,13 +77,19 @@ class Structure:
     @cached_property
     def graph(self) -> dict[str, tuple[str, ...]]:
         """The parents, with a hidden cause for what may be related: the roots, and the draws from one urn."""
-        urns = {name: (*self.parents[name], f"({own[0].batch[0]}'s urn)") for name, own in self.cases.items() if own[0].batch}
+        urns = {
+            name: (*self.parents[name], f"({own[0].batch[0]}'s urn)")
+            for name, own in self.cases.items()
+            if own[0].batch
+        }
         return self.parents | dict.fromkeys(self.roots, (_COMMON_CAUSE,)) | urns
 
     def separates(self, one: Collection[str], other: Collection[str], observed: Collection[str]) -> bool:
         return open_path(self.graph, one, other, observed) is None
 
-    def masses(self, subjects: tuple[Expr, ...], event: Event, weighting: Weighting | None = None, trace: Trace | None = None) -> Masses:
+    def masses(
+        self, subjects: tuple[Expr, ...], event: Event, weighting: Weighting | None = None, trace: Trace | None = None
+    ) -> Masses:
         """The probability of `event` together with each combination of values of the subjects."""
         plain = not weighting and not trace
         if plain and (subjects, event) in self._masses:
@@ -93,7 +114,9 @@ class Structure:
             values = self.variables[name].values
             if name in self.tables and (weights := self.tables[name].rows.get(parents)):
                 total = sum(weights)
-                self._rows[key] = {value: Fraction(weight, total) for value, weight in zip(values, weights, strict=True)}
+                self._rows[key] = {
+                    value: Fraction(weight, total) for value, weight in zip(values, weights, strict=True)
+                }
                 return self._rows[key]
             row = dict(self.stated.get(key, {}))
             *unknown, last = [value for value in values if value not in row] or [None]
@@ -114,7 +137,9 @@ class Structure:
 
         def read(parents: tuple[Value, ...]) -> Row:
             if weights := whole.get(parents):
-                return zip(allowed, weights if places is None else [weights[at] for at in places], strict=True), sum(weights)
+                return zip(allowed, weights if places is None else [weights[at] for at in places], strict=True), sum(
+                    weights
+                )
             if (name, parents) not in self._scaled:
                 self._scaled[name, parents] = _over_one_divisor(self.row((name, parents)))
             row, divisor = self._scaled[name, parents]
@@ -133,7 +158,9 @@ class Structure:
         row = self.row((name, ()))
         return _as_row({value: row[value] for value in allowed})
 
-    def experiment_row(self, case: Experiment, setting: Mapping[Expr, Value], allowed: Sequence[Value], order: int | None) -> Row:
+    def experiment_row(
+        self, case: Experiment, setting: Mapping[Expr, Value], allowed: Sequence[Value], order: int | None
+    ) -> Row:
         parameters = [settled(parameter, setting) for parameter in case.parameters]
         if case.family == "urn":
             return self.draw_row(case, setting, (), None, allowed)
@@ -162,9 +189,15 @@ class Structure:
         """The next draw, once the balls in `drawn` are gone. `lumps` merges kinds that need not be told apart."""
         counts: dict[Value, Any] = {}
         for kind, parameter in zip(case.outcomes, case.parameters, strict=True):
-            count = parameter.constant.numerator if parameter.constant is not None else self._weight(settled(parameter, setting))
+            count = (
+                parameter.constant.numerator
+                if parameter.constant is not None
+                else self._weight(settled(parameter, setting))
+            )
             if setting and not isinstance(count, Polynomial) and (count < 0 or count.denominator != 1):
-                raise InputError(f"the urn for {case.variable} can have {count} balls of one kind; counts are whole numbers")
+                raise InputError(
+                    f"the urn for {case.variable} can have {count} balls of one kind; counts are whole numbers"
+                )
             lump = lumps[kind] if lumps else kind
             counts[lump] = counts.get(lump, 0) + count
         for kind in drawn:
@@ -232,7 +265,9 @@ class Sample(Structure):
                 tally[values] = tally.get(values, 0) + count
         return tally, counts.total()
 
-    def masses(self, subjects: tuple[Expr, ...], event: Event, weighting: Weighting | None = None, trace: Trace | None = None) -> Masses:
+    def masses(
+        self, subjects: tuple[Expr, ...], event: Event, weighting: Weighting | None = None, trace: Trace | None = None
+    ) -> Masses:
         tally, total = self.tally(subjects, event)
         if not total:
             raise GaveUpError("no row of the data is complete in the columns that this names")

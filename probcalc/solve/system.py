@@ -105,7 +105,9 @@ class System:
             variables, roots = self.translation.variables, list(structure.roots)
             subjects, domains = tuple(map(Random, own)), [variables[name].values for name in own]
             if math.prod(map(len, domains)) > limits.WORLDS // 16:
-                raise GaveUpError(f"the facts tie {len(own)} variables of a model to events outside it, in too many ways")
+                raise GaveUpError(
+                    f"the facts tie {len(own)} variables of a model to events outside it, in too many ways"
+                )
             for world in assignments(roots, variables, self.factoring.certainties):
                 case = And(map(Is, roots, world))
                 masses = structure.masses(subjects, case)
@@ -138,17 +140,25 @@ class System:
             if each in self._settled or each in self.known:
                 continue
             self._settled.add(each)
-            ratio = self.translation.ratio(each, {}, []) if isinstance(each, Measure) and each.conditional else Ratio(Polynomial.atom(each))
+            ratio = (
+                self.translation.ratio(each, {}, [])
+                if isinstance(each, Measure) and each.conditional
+                else Ratio(Polynomial.atom(each))
+            )
             if ratio.is_linear and ratio.unknowns and self._tied(ratio.unknowns) <= self.shared:
                 constrained = isinstance(ratio.unknowns[0], Prob) or any(map(self._base.has, ratio.unknowns))
                 if constrained and (value := self.region(ratio.unknowns).fixed(ratio)) is not None:
                     self.known[each] = value
         return len(self.known) > before
 
-    def _with_limits(self, constraints: list[Constraint], unknowns: Iterable[Atom]) -> tuple[list[Constraint], list[Atom]]:
+    def _with_limits(
+        self, constraints: list[Constraint], unknowns: Iterable[Atom]
+    ) -> tuple[list[Constraint], list[Atom]]:
         """An unknown entry of a table brings with it the rest of its row."""
         unknowns = unknowns_of(constraints, unknowns)
-        rows = [limit for each in self.factoring.structures for unknown in unknowns if (limit := each.limits.get(unknown))]
+        rows = [
+            limit for each in self.factoring.structures for unknown in unknowns if (limit := each.limits.get(unknown))
+        ]
         rows = list(dict.fromkeys(rows))
         return [*constraints, *rows], unknowns_of(rows, unknowns)
 
@@ -158,7 +168,9 @@ class System:
 
     def _build(self, extra: Iterable[Constraint], unknowns: Iterable[Atom]) -> LinearRegion:
         constraints, unknowns = self._with_limits([*self.linear, *extra], unknowns)
-        return LinearRegion(self.worlds(unknowns), [each for each in constraints if each.polynomial.is_linear], unknowns)
+        return LinearRegion(
+            self.worlds(unknowns), [each for each in constraints if each.polynomial.is_linear], unknowns
+        )
 
     @cached_property
     def _base(self) -> LinearRegion:
@@ -232,7 +244,9 @@ class System:
                 system = wider
             elif ratio.is_linear and all(each.polynomial.is_linear for each in posed.needs):
                 return posed
-            elif not system._learn([term, *(side for each in extra for side in (each.left, each.right))], posed.unknowns):
+            elif not system._learn(
+                [term, *(side for each in extra for side in (each.left, each.right))], posed.unknowns
+            ):
                 return posed
 
     def point(self, needs: Sequence[Constraint], unknowns: Sequence[Atom] | None = None) -> Point | None:
@@ -254,7 +268,9 @@ class System:
         # A need that only keeps a denominator from zero is not put in doubt by bracketing a constant.
         in_doubt = any(each.sign in ("=", ">=") for each in needs) or unknowns
         if point is not None and polynomial.relaxed and in_doubt:
-            raise GaveUpError("this turns on a function such as exp or log of an unknown, which cannot be settled exactly")
+            raise GaveUpError(
+                "this turns on a function such as exp or log of an unknown, which cannot be settled exactly"
+            )
         return point
 
     @cached_property

@@ -102,7 +102,11 @@ class Translation:
         if term.operator == "log":
             needs.append(Constraint(arguments[0], HAPPENS))
         first = arguments[0].constant if arguments else None
-        if first is not None and term.operator in ("sqrt", "log", "^") and (first < 0 or (not first and term.operator == "log")):
+        if (
+            first is not None
+            and term.operator in ("sqrt", "log", "^")
+            and (first < 0 or (not first and term.operator == "log"))
+        ):
             return Ratio(_NOTHING)
         return Ratio(opaque(term.operator, *arguments))
 
@@ -111,7 +115,9 @@ class Translation:
         if structure := self.factoring.home(names):
             return structure.masses(subjects, event, weighting)
         if weighting:
-            raise GaveUpError(f"{next(iter(weighting))} has no end of values, and this ties it to events outside its experiment")
+            raise GaveUpError(
+                f"{next(iter(weighting))} has no end of values, and this ties it to events outside its experiment"
+            )
         masses = {}
         for values in product(*(possible_values(subject, self.variables) for subject in subjects)):
             joint = all_of([*map(outcome_event, subjects, values), event])
@@ -153,16 +159,22 @@ class Translation:
         if structure and (term.conditional or len(event.variables) > 1) and not isinstance(event, ex.And):
             masses = structure.masses((subject,), term.given, evidence)
             return masses.get((value,), _NOTHING), Polynomial.sum(masses.values())
-        return self.mass(all_of([event, term.given]), evidence), self.mass(term.given, evidence) if term.conditional else ONE
+        return self.mass(all_of([event, term.given]), evidence), self.mass(
+            term.given, evidence
+        ) if term.conditional else ONE
 
     def _entry(self, term: Prob) -> Polynomial | None:
         """A conditional probability that a table holds, which spares dividing polynomials."""
         for structure in self.factoring.structures:
             if key := table_row(structure, term):
-                return Polynomial.sum(entry for value, entry in structure.row(key).items() if term.event.at({key[0]: value}))
+                return Polynomial.sum(
+                    entry for value, entry in structure.row(key).items() if term.event.at({key[0]: value})
+                )
         return None
 
-    def _total(self, term: Term, given: Event, evidence: Weighting, known: Known, needs: list[Constraint]) -> Polynomial:
+    def _total(
+        self, term: Term, given: Event, evidence: Weighting, known: Known, needs: list[Constraint]
+    ) -> Polynomial:
         """E[term × the indicator of `given`]."""
         if isinstance(term, ex.Operation) and term.operator in "+-" and term.random:
             total = Polynomial.sum(self._total(part, given, evidence, known, needs) for part in term.arguments)
@@ -171,13 +183,18 @@ class Translation:
         addends = []
         endless = any(not self.variables[name].is_finite for name in term.variables)
         outcomes = None if endless else self.masses(parts, given, evidence)
-        for values in outcomes or product(*(possible_values(part, self.variables) for part in parts)) if outcomes != {} else ():
+        for values in (
+            outcomes or product(*(possible_values(part, self.variables) for part in parts)) if outcomes != {} else ()
+        ):
             value = self.ratio(settled(term, dict(zip(parts, values, strict=True))), known, needs).whole
             if outcomes:
                 addends.append(value * outcomes[values])
                 continue
             for orders, coefficient in _by_moments(value, evidence, given).items():
-                weighting = {**evidence, **{atom.variable: order for atom, order in orders if isinstance(atom, ex.Random)}}
+                weighting = {
+                    **evidence,
+                    **{atom.variable: order for atom, order in orders if isinstance(atom, ex.Random)},
+                }
                 addends.append(coefficient * self.masses(parts, given, weighting).get(values, _NOTHING))
         return Polynomial.sum(addends)
 

@@ -31,14 +31,20 @@ class Unit:
         return state == name if self.exclusive else state
 
 
-def units_of(names: Iterable[str], variables: Mapping[str, Variable], certainties: Iterable[Certainty]) -> tuple[dict[str, Unit], list[Event]]:
+def units_of(
+    names: Iterable[str], variables: Mapping[str, Variable], certainties: Iterable[Certainty]
+) -> tuple[dict[str, Unit], list[Event]]:
     """The unit of each name, and the certain events that the units do not already ensure."""
     units: dict[str, Unit] = {}
     others = []
     for claim in sorted(certainties, key=lambda claim: -len(claim.certain.variables)):
         members = claim.certain.variables
         simple = isinstance(claim, Exclusion) and claim.events == tuple(Is(name, True) for name in members)
-        if isinstance(claim, Exclusion) and simple and all(variables[name].is_event and name not in units for name in members):
+        if (
+            isinstance(claim, Exclusion)
+            and simple
+            and all(variables[name].is_event and name not in units for name in members)
+        ):
             units |= dict.fromkeys(members, Unit(members, members if claim.exhaustive else (*members, ""), True))
         else:
             others.append(claim.certain)
@@ -48,7 +54,9 @@ def units_of(names: Iterable[str], variables: Mapping[str, Variable], certaintie
     return units, others
 
 
-def assignments(names: Sequence[str], variables: Mapping[str, Variable], certainties: Iterable[Certainty]) -> list[tuple[Value, ...]]:
+def assignments(
+    names: Sequence[str], variables: Mapping[str, Variable], certainties: Iterable[Certainty]
+) -> list[tuple[Value, ...]]:
     """Each way to give values to the names, except those that a list of exclusive events rules out."""
     units, _ = units_of(names, variables, certainties)
     choices = []
@@ -109,12 +117,16 @@ class _Clique:
                 tally = [self.everything] + [0] * (min(amount, len(events)) + 1)
                 for mask in map(self.mask, events):
                     moved = [0, *(each & mask for each in tally[:-1])]
-                    tally = [each & ~mask | more for each, more in zip(tally[:-1], moved, strict=False)] + [tally[-1] | moved[-1]]
+                    tally = [each & ~mask | more for each, more in zip(tally[:-1], moved, strict=False)] + [
+                        tally[-1] | moved[-1]
+                    ]
                 return reduce(or_, (each for happened, each in enumerate(tally) if event.allows(happened)), 0)
         if len(event.variables) == 1:
             name = event.variables[0]
             unit = self.units[name]
-            return self.states(unit, (i for i, state in enumerate(unit.states) if event.at({name: unit.value(name, state)})))
+            return self.states(
+                unit, (i for i, state in enumerate(unit.states) if event.at({name: unit.value(name, state)}))
+            )
         mask = 0
         for values in product(*(self.variables[name].values for name in event.variables)):
             world = dict(zip(event.variables, values, strict=True))
@@ -126,7 +138,9 @@ class _Clique:
 class Worlds:
     """`wholes` each sum to 1, and each pair in `agreements` has equal sums."""
 
-    def __init__(self, scopes: Iterable[tuple[str, ...]], variables: Mapping[str, Variable], certainties: Iterable[Certainty]) -> None:
+    def __init__(
+        self, scopes: Iterable[tuple[str, ...]], variables: Mapping[str, Variable], certainties: Iterable[Certainty]
+    ) -> None:
         scopes = list(scopes)
         self._units, certain = units_of((name for scope in scopes for name in scope), variables, certainties)
         self._cliques: list[_Clique] = []

@@ -30,7 +30,11 @@ def split_rows(rows: list[Row]) -> list[list[Cell]]:
     for separator in "|\t":
         if shapes and all(separator in shape.strip() for *_, shape in shapes[1:]):
             table = _without_empty_edges([_delimited(*row, separator) for row in shapes])
-            if len(table[0]) > 1 and all(len(row) == len(table[0]) for row in table) and all(c.text for c in table[0][1:]):
+            if (
+                len(table[0]) > 1
+                and all(len(row) == len(table[0]) for row in table)
+                and all(c.text for c in table[0][1:])
+            ):
                 return table
     return [_spaced(*row) for row in shapes]
 

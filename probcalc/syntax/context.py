@@ -39,7 +39,9 @@ def resolve(tokens: list[Token], is_number: IsNumber) -> list[Token]:
 
 def _holds_events(tokens: list[Token], bracket: int, is_number: IsNumber) -> bool:
     name = tokens[bracket - 1]
-    return bracket > 0 and name.kind == "NAME" and name.text in _EVENT_CALLS and not (name.text == "p" and is_number("p"))
+    return (
+        bracket > 0 and name.kind == "NAME" and name.text in _EVENT_CALLS and not (name.text == "p" and is_number("p"))
+    )
 
 
 def _is_infix(tokens: list[Token], index: int) -> bool:

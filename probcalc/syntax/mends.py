@@ -30,6 +30,10 @@ USAGE = {
 }
 
 
+class Unfinished(InputError):
+    """More typing could still make the statement whole."""
+
+
 def nearest(word: str, known: Iterable[str], cutoff: float = 0.0) -> str | None:
     """The known word that was most likely meant."""
     from difflib import get_close_matches
@@ -59,17 +63,18 @@ def syntax_error(stream: list[Token], index: int, expected: set[str], name_expec
     bad = next((each for each in stream if each.kind == "BAD"), None)
     if bad:
         return bad.error(bad.text)
-    if error := _unbalanced(stream):
-        return error
-    if message := _known_slip(stream, index):
-        return token.error(message)
+    unbalanced, slip = _unbalanced(stream), _known_slip(stream, index)
+    if unbalanced and not (slip and token.sign == "|" and isinstance(unbalanced, Unfinished)):
+        return unbalanced
+    if slip:
+        return token.error(slip)
     usage = USAGE.get(stream[0].sign)
     example = f"; for example: {usage or 'P(A | B) = 0.3, or P(A | B) = ?'}"
     words = sorted(word for word in expected if word[0].isalpha())
     if usage and words and not name_expected and len(words) <= 5:
         return token.error(f"expected {' or '.join(map(repr, words))} here{example}")
     if token.type == "$END":
-        return token.error(f"something is missing after {_quoted(before or token)}{example}")
+        return Unfinished(f"something is missing after {_quoted(before or token)}{example}", (token.start, token.end))
     if token.type == "BAD":
         return token.error(f"{_quoted(token)} has no meaning here; remove it, or put the text in quotes")
     if before is None:
@@ -97,7 +102,9 @@ def _unbalanced(stream: list[Token]) -> InputError | None:
                 return token.error(f'the open bracket needs "{wanted}" here, not "{token.text}"')
     if opened:
         closer = CLOSERS[OPENERS.index(opened[-1].text)]
-        return opened[-1].error(f'this bracket is never closed; add "{closer}" where it should end')
+        return Unfinished(
+            f'this bracket is never closed; add "{closer}" where it should end', (opened[-1].start, opened[-1].end)
+        )
     return None
 
 

@@ -8,8 +8,8 @@ from typing import Any
 
 import lark
 import platformdirs
-
 import probcalc_grammar
+
 from probcalc import __version__, limits
 from probcalc.errors import LimitError
 from probcalc.syntax import mends, spellings
@@ -46,6 +46,7 @@ def _grammar() -> tuple[lark.Lark, dict[str, str]]:
     return parser, {terminal.pattern.value: terminal.name for terminal in parser.terminals}
 
 
+@cache
 def keywords() -> list[str]:
     return [literal for literal in _grammar()[1] if literal[0].isalpha()]
 
@@ -107,4 +108,6 @@ def _check_nesting(tokens: list[Token]) -> None:
         elif token.sign in ("and", "or", "+", ",", "=", "*"):
             chained = 0
         if depth + chained > limits.NESTING:
-            raise LimitError(f"this is nested more than {limits.NESTING:,} deep, which is the limit", (token.start, token.end))
+            raise LimitError(
+                f"this is nested more than {limits.NESTING:,} deep, which is the limit", (token.start, token.end)
+            )

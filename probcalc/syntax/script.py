@@ -123,7 +123,11 @@ def _split_equations(tokens: list[Token]) -> list[list[Token]]:
         elif token.sign == "," and not listing:
             stop = next((comma for comma in commas if comma > index), len(tokens))
             is_list = tokens[stop - 1].word in ("independent", "exclusive", "disjoint")
-            if any(clause <= at < index for at in relations) and any(index < at < stop for at in relations) and not is_list:
+            if (
+                any(clause <= at < index for at in relations)
+                and any(index < at < stop for at in relations)
+                and not is_list
+            ):
                 clause = index
                 if assuming:
                     token.kind, token.text = "NAME", "assuming"
@@ -148,7 +152,12 @@ def _read_block(statement: Statement, index: int) -> int:
         if words in (["end"], ["end."]):
             statement.end = source.starts[ahead] + len(line.rstrip())
             return ahead + 1
-        if words[:1] == ["problem"] and len(words) == 2 and not line[0].isspace() and _no_end_before_next(source, ahead):
+        if (
+            words[:1] == ["problem"]
+            and len(words) == 2
+            and not line[0].isspace()
+            and _no_end_before_next(source, ahead)
+        ):
             statement.unfinished = True
             return ahead
         statement.rows.append((source.starts[ahead], line))

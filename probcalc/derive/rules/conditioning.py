@@ -35,7 +35,11 @@ def bayes(known: Knowledge, goal: Goal) -> Iterator[Move]:
     for evidence, background in _evidence_and_background(known, goal):
         hypothesis = known.diagram.both(goal.event, background)
         if (rest := known.beyond(evidence, hypothesis)) != ALWAYS:
-            premises = known.goal(rest, hypothesis), known.goal(goal.event, background), known.goal(evidence, background)
+            premises = (
+                known.goal(rest, hypothesis),
+                known.goal(goal.event, background),
+                known.goal(evidence, background),
+            )
             yield Move("bayes", premises, lambda likelihood, prior, total: divide(multiply([likelihood, prior]), total))
 
 
@@ -43,7 +47,14 @@ def definition(known: Knowledge, goal: Goal) -> Iterator[Move]:
     diagram = known.diagram
     for evidence, background in _evidence_and_background(known, goal):
         both = diagram.both(goal.event, known.beyond(evidence, goal.event))
-        yield Move("conditional", (known.goal(both, background), known.goal(evidence, background)), divide)
+        note = (
+            ""
+            if diagram.implies(both, evidence)
+            else f"Whenever {known.write(diagram.form(goal.event))} happens, so does the condition."
+        )
+        yield Move(
+            "conditional", (known.goal(both, background), known.goal(evidence, background)), divide, bool(note), note
+        )
     for other in known.near(goal.event):
         if other.given == diagram.both(goal.event, goal.given) != goal.given:
             yield Move("conditional", (known.goal(diagram.both(other.event, goal.event), goal.given), other), divide, 3)
@@ -73,8 +84,15 @@ def total(known: Knowledge, goal: Goal) -> Iterator[Move]:
         cells = [cell for cell in split if known.possible(cell, inside)]
         if len(cells) > 1:
             joint = [known.goal(diagram.both(known.beyond(goal.event, cell), cell), goal.given) for cell in cells]
-            yield Move("total", tuple(joint), summed, 1)
-            yield _weighted(known, goal, cells, joint)
+            # Cutting up a union by its own parts is short, but a teacher would use the addition rule.
+            odd = 120 * (
+                len(diagram.disjuncts(goal.event)) > 1
+                and diagram.support[goal.event].bit_count() > 1
+                and bool(diagram.support[split[0]] & diagram.support[goal.event])
+                and not known.partitions
+            )
+            yield Move("total", tuple(joint), summed, 2 + odd)
+            yield _weighted(known, goal, cells, joint)._replace(clumsiness=1 + odd)
 
 
 def _weighted(known: Knowledge, goal: Goal, cells: Sequence[int], joint: Sequence[Goal]) -> Move:
@@ -84,7 +102,9 @@ def _weighted(known: Knowledge, goal: Goal, cells: Sequence[int], joint: Sequenc
         condition, weight = diagram.both(cell, goal.given), known.goal(cell, goal.given)
         rest = known.beyond(goal.event, condition)
         products.append((weight,) if rest == ALWAYS else (known.goal(rest, condition), weight))
-    missing = [index for index, factors in enumerate(products) if len(factors) == 2 and not _is_mentioned(known, factors[0])]
+    missing = [
+        index for index, factors in enumerate(products) if len(factors) == 2 and not _is_mentioned(known, factors[0])
+    ]
     # Where the facts give some cases as conditionals, the others may be given as joints, or may never happen.
     for index in missing if len(missing) < len(cells) and len(missing) <= 3 else ():
         weight = products[index][1]

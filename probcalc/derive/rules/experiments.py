@@ -9,10 +9,13 @@ from probcalc.derive.diagrams import ALWAYS
 from probcalc.derive.knowledge import Goal, Knowledge, Move
 from probcalc.model import expressions as ex
 from probcalc.model.distributions import FAMILIES
+from probcalc.model.exact import evaluate, tidy
 from probcalc.model.expressions import TRUE, Event, Number, Operation, Prob, Term, add, divide, multiply
 from probcalc.model.facts import Experiment
-from probcalc.model.notation import Notation, series
+from probcalc.model.notation import NOT, Notation, series
+from probcalc.model.numbers import rounded
 from probcalc.model.outcomes import random_parts, settled
+from probcalc.model.problem import Problem
 from probcalc.model.variables import DECK, value_word
 from probcalc.solve.factoring import table_row
 from probcalc.solve.graph import ancestors
@@ -70,19 +73,31 @@ def equally_likely(known: Knowledge, goal: Goal) -> Iterator[Move]:
         return
 
     def note() -> str:
-        things = "cards" if known.variables[names[0]].named[0] in DECK else "balls" if _is_urn(known, names[0]) else "outcomes"
+        things = (
+            "cards"
+            if known.variables[names[0]].named[0] in DECK
+            else "balls"
+            if _is_urn(known, names[0])
+            else "outcomes"
+        )
         which = f"equally likely outcomes of ({', '.join(names) if len(names) < 7 else f'{names[0]}, …, {names[-1]}'})"
         among = f"the {plain_count(int(possible))} {things if len(names) == 1 and things != 'outcomes' else which if len(names) > 1 else 'equally likely outcomes'}"
-        condition = f" with {term.given!r}" if term.conditional and len(repr(term.given)) < 50 else " that meet the condition" * term.conditional
+        condition = (
+            f" with {term.given!r}"
+            if term.conditional and len(repr(term.given)) < 50
+            else " that meet the condition" * term.conditional
+        )
         listed = _listed(known, names, ex.all_of([term.event, term.given])) if 0 < favourable <= _LISTED else ""
-        return f"{plain_count(favourable)} of {among}{condition} {'is' if favourable == 1 else 'are'} favourable{listed}."
+        return (
+            f"{plain_count(favourable)} of {among}{condition} {'is' if favourable == 1 else 'are'} favourable{listed}."
+        )
 
     # For several draws, a route by shrinking fractions reads better than a count of ordered outcomes.
     yield Move("count", (), _constant(_over(favourable, int(possible))), 300 if urns else 0, note)
 
 
 def plain_count(count: int) -> str:
-    return f"{count:,}" if count < 10**15 else f"about {count / 10 ** (len(str(count)) - 1):.2f} × 10^{len(str(count)) - 1}"
+    return f"{count:,}" if count < 10**21 else rounded(Fraction(count))
 
 
 def _listed(known: Knowledge, names: Sequence[str], event: Event) -> str:
@@ -90,7 +105,10 @@ def _listed(known: Knowledge, names: Sequence[str], event: Event) -> str:
     if math.prod(map(len, domains)) > 5_000 or any(_is_urn(known, name) for name in names):
         return ""
     worlds = [world for world in product(*domains) if event.at(dict(zip(names, world, strict=True)))]
-    words = [", ".join(known.variables[name].word(value) for name, value in zip(names, world, strict=True)) for world in worlds]
+    words = [
+        ", ".join(known.variables[name].word(value) for name, value in zip(names, world, strict=True))
+        for world in worlds
+    ]
     return ": " + ", ".join(f"({word})" if len(names) > 1 else word for word in words)
 
 
@@ -123,11 +141,17 @@ def _hypergeometric(known: Knowledge, term: Prob) -> Move | None:
     if term.conditional or not isinstance(event, ex.Count) or any(len(part.variables) != 1 for part in event.events):
         return None
     case, draws = known.cases(event.variables[0])[0], len(event.events)
-    kinds = {tuple(kind for kind in case.outcomes if part.at({part.variables[0]: kind})) for part in event.events if part.variables[0] in case.batch}
+    kinds = {
+        tuple(kind for kind in case.outcomes if part.at({part.variables[0]: kind}))
+        for part in event.events
+        if part.variables[0] in case.batch
+    }
     if len(kinds) != 1 or len(event.variables) != draws or not set(event.variables) <= set(case.batch):
         return None
     total, wanted = _size(known, case.variable) or 0, kinds.pop()
-    good = sum(int(count.constant or 0) for kind, count in zip(case.outcomes, case.parameters, strict=True) if kind in wanted)
+    good = sum(
+        int(count.constant or 0) for kind, count in zip(case.outcomes, case.parameters, strict=True) if kind in wanted
+    )
     possible = range(max(0, draws - total + good), min(draws, good) + 1)
     allowed = [k for k in possible if event.allows(k)]
     if not 0 < len(allowed) <= min(_MOST_TERMS, len(possible) - len(allowed)):
@@ -176,10 +200,20 @@ def named_distribution(known: Knowledge, goal: Goal) -> Iterator[Move]:
     values = [value for value in variable.values if event.at({name: value})]
     if case.family == "urn":
         counts = [count for kind, count in zip(case.outcomes, parameters, strict=True) if kind in values]
-        top, bottom = (Number(each.constant) if each.constant is not None else each for each in (add(counts), add(parameters)))
-        yield Move("count", (), _constant(divide(top, bottom)), note=f"{top!r} of the {bottom!r} in the urn would do.")
+        top, bottom = (
+            Number(each.constant) if each.constant is not None else each for each in (add(counts), add(parameters))
+        )
+        yield Move(
+            "count",
+            (),
+            _constant(divide(top, bottom)),
+            note=f"{top!r} of the {bottom!r} {'in the urn' if _is_urn(known, name) else 'equally likely values'} would do.",
+        )
         return
-    family, note = FAMILIES[case.family], f"{name} is {described(case, parameters, known.write)}{' here' * (goal.given != ALWAYS)}."
+    family, note = (
+        FAMILIES[case.family],
+        f"{name} is {described(case, parameters, known.write)}{' here' * (goal.given != ALWAYS)}.",
+    )
     if case.family == "uniform":
         support = family.support(parameters)
         yield Move("count", (), _constant(_over(sum(value in support for value in values), len(support))), note=note)
@@ -191,6 +225,14 @@ def named_distribution(known: Knowledge, goal: Goal) -> Iterator[Move]:
     else:
         terms = [family.between(low, high, parameters) for low, high in _stretches(known, name, values)]
     right = add(terms)
+    if (
+        case.family == "normal"
+        and len(ends := [end for each in _stretches(known, name, values) for end in each if end is not None]) <= 2
+    ):
+        scores = (
+            evaluate(divide(ex.subtract(Number(end), parameters[0]), Operation("sqrt", parameters[1]))) for end in ends
+        )
+        note += f" In standard units, {series(f'z {known.write.answer(tidy(score))}' for score in scores)}, and Φ(z) = (1 + erf(z/sqrt(2)))/2."
     if case.family in ("normal", "geometric") or _length(right) <= _MOST_TERMS:
         yield Move(case.family, (), _constant(right), note=note)
     else:
@@ -222,6 +264,18 @@ def _stretches(known: Knowledge, name: str, values: Sequence[object]) -> list[tu
     return stretches
 
 
+def in_columns(problem: Problem, event: Event) -> str:
+    """`not Windy` as the data have it: `Windy = false`."""
+    words = []
+    for part in ex.conjuncts(event):
+        variable = problem.variables[part.variable] if isinstance(part, ex.Is) else None
+        worded = (
+            variable and variable.words and isinstance(part, ex.Is) and f"{variable.name} = {variable.word(part.value)}"
+        )
+        words.append(worded or Notation()(part, NOT))
+    return " and ".join(words)
+
+
 def table_entry(known: Knowledge, goal: Goal) -> Iterator[Move]:
     """An entry of a table that was loaded, or counted in data."""
     term = known.term(goal)
@@ -229,16 +283,27 @@ def table_entry(known: Knowledge, goal: Goal) -> Iterator[Move]:
         key = table_row(structure, term) if structure.tables else None
         if key and key[0] in structure.tables and (weights := structure.tables[key[0]].rows.get(key[1])):
             name, smoothing = key[0], structure.tables[key[0]].smoothing
-            chosen = [weight for value, weight in zip(known.variables[name].values, weights, strict=True) if term.event.at({name: value})]
+            chosen = [
+                weight
+                for value, weight in zip(known.variables[name].values, weights, strict=True)
+                if term.event.at({name: value})
+            ]
             if smoothing is None:
                 yield Move("given", (), _constant(Number(Fraction(sum(chosen), sum(weights)))), note="From its table.")
                 continue
-            top, bottom = (int(Fraction(sum(each), smoothing.denominator) - smoothing * len(each)) for each in (chosen, weights))
-            note = f"{top:,} of the {bottom:,} rows{f' with {term.given!r}' * term.conditional}"
+            top, bottom = (
+                int(Fraction(sum(each), smoothing.denominator) - smoothing * len(each)) for each in (chosen, weights)
+            )
+            note = f"{top:,} of the {bottom:,} rows{f' with {in_columns(known.solver.problem, term.given)}' * term.conditional}"
             right = _over(top, bottom)
             if smoothing:
                 note += f", with {value_word(smoothing)} added to each of the {len(weights)} counts"
-                right = divide(*(add([Number(count), Number(smoothing * len(each))]) for count, each in ((top, chosen), (bottom, weights))))
+                right = divide(
+                    *(
+                        add([Number(count), Number(smoothing * len(each))])
+                        for count, each in ((top, chosen), (bottom, weights))
+                    )
+                )
             yield Move("count", (), _constant(right), note=f"{note}.")
 
 

@@ -23,9 +23,14 @@ def product(known: Knowledge, goal: Goal) -> Iterator[Move]:
         return
     events = [diagram.all_of(group) for group in groups]
     # 1 - P(A) in the product itself spares a step for each "not".
-    flipped = [known.goal(event, goal.given) not in known.givens and is_negative(diagram.form(event)) for event in events]
+    flipped = [
+        known.goal(event, goal.given) not in known.givens and is_negative(diagram.form(event)) for event in events
+    ]
     for flips in dict.fromkeys([(False,) * len(events), tuple(flipped)]):
-        premises = (known.goal(diagram.opposite(event) if flip else event, goal.given) for event, flip in zip(events, flips, strict=True))
+        premises = (
+            known.goal(diagram.opposite(event) if flip else event, goal.given)
+            for event, flip in zip(events, flips, strict=True)
+        )
 
         def build(*terms: Term, flips: tuple[bool, ...] = flips) -> Term:
             return multiply(subtract(ONE, term) if flip else term for term, flip in zip(terms, flips, strict=True))
@@ -68,7 +73,11 @@ def backwards(known: Knowledge, goal: Goal) -> Iterator[Move]:
                 if known.independent(goal.event, others, goal.given):
                     premises = (other, known.goal(others, goal.given))
                     a, b = (ex.Prob(diagram.form(each), diagram.form(goal.given)) for each in (others, goal.event))
-                    rule = f"{known.term(other)!r} = {a!r} + {b!r} − {a!r} {b!r}" if is_union else f"{known.term(other)!r} = {a!r} {b!r}"
+                    rule = (
+                        f"{known.term(other)!r} = {a!r} + {b!r} − {a!r} {b!r}"
+                        if is_union
+                        else f"{known.term(other)!r} = {a!r} {b!r}"
+                    )
                     yield Move("independence", premises, _from_union if is_union else divide, 2, f"{rule}, so")
 
 
@@ -84,7 +93,9 @@ def same_chances(known: Knowledge, goal: Goal) -> Iterator[Move]:
         return
     parts = list(map(diagram.of, event.events))
     chances = {known.solver.value(known.term(known.goal(part, goal.given))) for part in parts[:1] + parts[-1:]}
-    stated = {known.givens[each].value if (each := known.goal(part, goal.given)) in known.givens else None for part in parts}
+    stated = {
+        known.givens[each].value if (each := known.goal(part, goal.given)) in known.givens else None for part in parts
+    }
     if len(stated) > 1 or len(chances) > 1 or len(known.independent_groups(parts, goal.given)) < len(parts):
         return
     size = len(parts)
@@ -103,18 +114,21 @@ def key_component(known: Knowledge, goal: Goal) -> Iterator[Move]:
     diagram = known.diagram
     event = diagram.form(goal.event)
     uses = _uses(event)
-    name = max(event.variables, key=uses.count, default="")
-    if len(event.variables) < 3 or uses.count(name) < 2 or not known.variables[name].is_event:
-        return
-    key = diagram.of(ex.Is(name, True))
-    sides = [diagram.of(_settled(event, name, value)) for value in (True, False)]
-    if all(side <= ALWAYS or known.independent(side, key, goal.given) for side in sides):
+    repeated = [name for name in event.variables if uses.count(name) > 1 and known.variables[name].is_event]
+    for name in repeated[:_MOST_TERMS] if len(event.variables) > 2 else ():
+        key = diagram.of(ex.Is(name, True))
+        sides = [diagram.of(_settled(event, name, value)) for value in (True, False)]
+        if all(side <= ALWAYS or known.independent(side, key, goal.given) for side in sides):
 
-        def build(chance: Term, works: Term, fails: Term) -> Term:
-            return add([multiply([chance, works]), multiply([subtract(ONE, chance), fails])])
+            def build(chance: Term, *terms: Term, sides: list[int] = sides) -> Term:
+                rest = iter(terms)
+                weights = zip((chance, subtract(ONE, chance)), sides, strict=True)
+                return add(
+                    weight if side == ALWAYS else multiply([weight, next(rest)]) for weight, side in weights if side
+                )
 
-        note = f"Split on {name}, which is independent of the rest."
-        yield Move("total", tuple(known.goal(each, goal.given) for each in (key, *sides)), build, 1, note)
+            premises = tuple(known.goal(each, goal.given) for each in (key, *sides) if each > ALWAYS)
+            yield Move("total", premises, build, 1, f"Split on {name}, which is independent of the rest.")
 
 
 def _uses(event: ex.Expr) -> list[str]:

@@ -6,6 +6,7 @@ from itertools import combinations, islice
 from probcalc.derive.diagrams import ALWAYS, NEVER, is_negative
 from probcalc.derive.knowledge import Goal, Knowledge, Move
 from probcalc.model.expressions import ONE, ZERO, And, Not, Or, Term, add, minus, subtract
+from probcalc.model.facts import write_claim
 from probcalc.model.notation import plain
 
 _MOST_OVERLAPPING = 4
@@ -25,14 +26,17 @@ def axiom(known: Knowledge, goal: Goal) -> Iterator[Move]:
     for event, value in ((goal.event, ZERO), (diagram.opposite(goal.event), ONE)):
         if not diagram.overlap(event, goal.given):
             note = "It cannot happen" if value is ZERO else "It is certain to happen"
-            yield Move("axiom", (), lambda value=value: value, note=note + ("." if goal.given == ALWAYS else " under this condition."))
+            yield Move(
+                "axiom",
+                (),
+                lambda value=value: value,
+                note=note + ("." if goal.given == ALWAYS else " under this condition."),
+            )
         elif not known.possible(event, goal.given):
             yield Move("exclusive", (), lambda value=value: value, note=lambda: _because(known, goal))
 
 
 def _because(known: Knowledge, goal: Goal) -> str:
-    from probcalc.model.facts import write_claim
-
     support = known.support(goal)
     near = [claim for claim in known.certainties if known.diagram.mask(claim.certain.variables) & support]
     return f"This follows from: {'; '.join(write_claim(claim, plain) for claim in near[:3])}."
@@ -52,7 +56,7 @@ def inside_zero(known: Knowledge, goal: Goal) -> Iterator[Move]:
         if other.given in (ALWAYS, goal.given) and other in known.givens and known.givens[other].value.constant == 0:
             nulls += [other] if known.implies(goal.event, other.event) else []
     for null in nulls:
-        yield Move("subset", (null,), summed, 1, "It is part of an event of probability 0.", zero=True)
+        yield Move("subset", (null,), summed, 20, "It is part of an event of probability 0.", zero=True)
 
 
 def implied(known: Knowledge, goal: Goal) -> Iterator[Move]:
@@ -64,7 +68,11 @@ def implied(known: Knowledge, goal: Goal) -> Iterator[Move]:
     others = [other.event for other in known.near(goal.event)[:_MOST_CASES]]
     for event in dict.fromkeys([*parts, *others, known.beyond(goal.event, goal.given)]):
         within = diagram.both(goal.given, known.certain)
-        if event != goal.event and diagram.implies(event, goal.event, within) and diagram.implies(goal.event, event, within):
+        if (
+            event != goal.event
+            and diagram.implies(event, goal.event, within)
+            and diagram.implies(goal.event, event, within)
+        ):
             yield Move("equivalent", (known.goal(event, goal.given),), summed, 1, lambda: _because(known, goal))
     conditions = diagram.conjuncts(goal.given)
     for part in conditions if len(conditions) > 1 else ():
@@ -112,8 +120,13 @@ def addition_backwards(known: Knowledge, goal: Goal) -> Iterator[Move]:
         terms = _overlaps(known, parts, goal.given) if len(parts) > 1 else None
         own = [sign for sign, term in terms or () if term is goal]
         if terms and len(own) == 1:
-            rest = [(own[0], known.goal(union, goal.given)), *((-sign * own[0], term) for sign, term in terms if term is not goal)]
-            yield _signed_sum("addition", sorted(rest, key=lambda term: -term[0]), 2)
+            rest = [
+                (own[0], known.goal(union, goal.given)),
+                *((-sign * own[0], term) for sign, term in terms if term is not goal),
+            ]
+            yield _signed_sum(
+                "addition" if len(terms) > len(parts) else "exclusive", sorted(rest, key=lambda term: -term[0]), 2
+            )
 
 
 def difference(known: Knowledge, goal: Goal) -> Iterator[Move]:
@@ -124,13 +137,21 @@ def difference(known: Knowledge, goal: Goal) -> Iterator[Move]:
         rest = diagram.all_of(other for other in parts if other != part)
         names = diagram.names(diagram.support[part])
         cells = known.split(names[0]) if len(names) == 1 else ()
-        for rivals in ([diagram.opposite(part)], [cell for cell in cells if cell != part] if part in cells and len(cells) > 2 else []):
+        for rivals in (
+            [diagram.opposite(part)],
+            [cell for cell in cells if cell != part] if part in cells and len(cells) > 2 else [],
+        ):
             taken = [diagram.both(rest, rival) for rival in rivals]
             others = tuple(known.goal(event, given) for event in taken if known.possible(event, given))
             if others and rest != ALWAYS:
                 yield Move("difference", (known.goal(rest, given), *others), subtract, 1)
             elif others and rivals != [diagram.opposite(part)]:
                 yield Move("complement", others, _one_minus)
+    grid = [known.split(name) for name in diagram.names(diagram.support[goal.event])]
+    if len(grid) == 2 and 0 < len(grid[0]) * len(grid[1]) <= 4 * _MOST_CASES:
+        table = [diagram.both(row, column) for row in grid[0] for column in grid[1]]
+        if goal.event in table and all(known.goal(cell, given) in known.givens for cell in table if cell != goal.event):
+            yield Move("complement", tuple(known.goal(cell, given) for cell in table if cell != goal.event), _one_minus)
     for other in known.near(goal.event):
         if other.given == given and other.event != goal.event:
             for whole, piece in ((other.event, goal.event), (goal.event, other.event)):
