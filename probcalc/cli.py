@@ -12,12 +12,12 @@ from probcalc.errors import InputError
 from probcalc.model import results
 from probcalc.model.numbers import DIGITS
 from probcalc.render.document import Options
+from probcalc.render.formats import ENDINGS, render
 from probcalc.render.text import TextReport
 from probcalc.session import Runner, Settings
 from probcalc.syntax.source import Source
 
-FORMATS = {".txt": "text", ".json": "json", ".md": "markdown", ".tex": "latex", ".html": "html", ".htm": "html"}
-GRADE_FORMATS = {".txt": "text", ".json": "json", ".csv": "csv", ".html": "html", ".htm": "html"}
+GRADE_ENDINGS = {".txt": "text", ".json": "json", ".csv": "csv", ".html": "html"}
 _USAGE = """probcalc                       open the prompt, or run piped input
        probcalc [run] FILE...         run scripts
        probcalc -e "STATEMENTS"
@@ -45,7 +45,7 @@ def _parser(grading: bool) -> argparse.ArgumentParser:
         parser = argparse.ArgumentParser("probcalc grade", description="Mark submissions against a key.")
         parser.add_argument("key", metavar="KEY", help="a script whose questions have labels")
         parser.add_argument("files", nargs="+", metavar="SUBMISSION", help="files, folders or .zip archives")
-        parser.add_argument("--format", choices=["text", "json", "csv", "html", "gradescope"])
+        parser.add_argument("--format", choices=[*GRADE_ENDINGS.values(), "gradescope"])
         parser.add_argument("--solutions", action="store_true", help="let students see the solutions in Gradescope")
     else:
         parser = argparse.ArgumentParser(
@@ -54,7 +54,7 @@ def _parser(grading: bool) -> argparse.ArgumentParser:
         parser.add_argument("files", nargs="*", metavar="FILE", help="scripts to run; - is standard input")
         parser.add_argument("-e", dest="statements", action="append", default=[], help="run these statements")
         parser.add_argument("-i", dest="stay", action="store_true", help="stay at the prompt afterwards")
-        parser.add_argument("--format", choices=["text", "json", "markdown", "latex", "html"])
+        parser.add_argument("--format", choices=list(ENDINGS.values()))
     parser.add_argument("-o", dest="output", metavar="FILE", help="write here; the ending picks the format")
     parser.add_argument("--brief", action="store_true", help="answers only, without the working")
     parser.add_argument("--hints", action="store_true", help="verdicts and nudges, without the answers")
@@ -77,7 +77,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = _parser(command == "grade")
     arguments = parser.parse_intermixed_args(words)
     try:
-        _choose_format(arguments, GRADE_FORMATS if command == "grade" else FORMATS)
+        _choose_format(arguments, GRADE_ENDINGS if command == "grade" else ENDINGS)
         status = _grade(arguments) if command == "grade" else _run(arguments)
         sys.stdout.flush()
     except InputError as error:
@@ -187,8 +187,6 @@ def _run(arguments: argparse.Namespace) -> int:
             elif streaming:
                 sys.stdout.write(report.text(record))
     if not streaming:
-        from probcalc.render.formats import render
-
         emit(render(records, arguments.format, options), arguments.output)
     return _prompt(scripts[-1:], settings, options) if arguments.stay else status
 

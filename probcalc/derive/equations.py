@@ -17,7 +17,7 @@ from probcalc.model.numbers import Exact, is_formula
 from probcalc.model.results import Step
 from probcalc.model.variables import Value
 from probcalc.solve.matrix import Form
-from probcalc.solve.polynomial import HAPPENS, Atom, Polynomial, Ratio
+from probcalc.solve.polynomial import HAPPENS, Atom, Monomial, Polynomial, Ratio
 from probcalc.solve.simplex import Simplex
 from probcalc.solve.solver import Solver
 from probcalc.solve.structure import Entry
@@ -226,7 +226,7 @@ def _solution(
 def _combinations(working: Working, lines: list[Line], claim: Polynomial, letters: list[Symbol]) -> list[str]:
     """Multiples of the equations that add up to `claim = 0`, or that squeeze it from both sides."""
     one = 1 << len(letters)
-    columns = {frozenset({(letter, 1)}): 1 << index for index, letter in enumerate(letters)}
+    columns: dict[Monomial, int] = {frozenset({(letter, 1)}): 1 << index for index, letter in enumerate(letters)}
 
     def form(polynomial: Polynomial) -> tuple[Form, int]:
         scale = math.lcm(*(Fraction(each).denominator for each in polynomial.terms.values()))

@@ -45,11 +45,11 @@ class Move(NamedTuple):
 
 
 class Given(NamedTuple):
-    """`count` is the N( ) that was stated, if the fact was a head count."""
+    """`heads` is the N( ) that was stated, if the fact was a head count."""
 
     value: Term
     fact: Fact | None = None
-    count: tuple[ex.Shorthand, Term] | None = None
+    heads: ex.Shorthand | None = None
 
 
 class Knowledge:
@@ -118,7 +118,7 @@ class Knowledge:
                 if left.name == "N":
                     population = left.meaning.parts[0]
                     assert isinstance(population, Term)
-                    self.give(probability, Given(ex.divide(right, population), fact, (left, right)))
+                    self.give(probability, Given(ex.divide(right, population), fact, left))
                 else:
                     odds = ex.divide(left, ex.add([ex.ONE, left]))
                     self._add_move(probability, Move("odds", (), lambda odds=odds: odds, fact=fact))

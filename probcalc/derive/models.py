@@ -39,7 +39,7 @@ def _need(working: Working, term: Prob) -> Term | None:
         proof = working.route(term, 25)
         if proof is None or (term.conditional and not working.solver.is_defined(term)):
             return None
-        if proof.given and not proof.given.count:
+        if proof.given and not proof.given.heads:
             return working.known.term(proof.goal)
         working.follow(proof, term)
     return term
@@ -139,7 +139,7 @@ def sum_out(working: Working, structure: Structure, term: Prob) -> bool:
 
 def _is_written(working: Working, structure: Structure, term: Measure) -> bool:
     """Whether the sum is short enough to write out term by term."""
-    values = ex.assignment(term.parts[0]) if isinstance(term, Prob) else None
+    values = ex.assignment(term.event) if isinstance(term, Prob) else None
     names = ancestors(structure.parents, term.variables)
     variables = structure.variables
     if (

@@ -104,8 +104,8 @@ class Working:
             left = term if each is proof and each.move else self.known.term(each.goal)
             if each.move:
                 self._write_move(each, left)
-            elif each.given and each.given.count and left not in self.values:
-                count = each.given.count[0]
+            elif each.given and each.given.heads and left not in self.values:
+                count = each.given.heads
                 self.add("count", left, ex.divide(count, count.meaning.arguments[0]))  # type: ignore[attr-defined]
         stated = self.known.term(proof.goal)
         if term not in self.values:
@@ -155,9 +155,7 @@ class Working:
         *earlier, last = proofs
         divides = last.move is not None and last.move.rule == "conditional"
         counted = earlier if divides else proofs
-        populations = {
-            each.given.count[0].meaning.parts[0] if each.given.count else None for each in proofs if each.given
-        }
+        populations = {each.given.heads.meaning.parts[0] if each.given.heads else None for each in proofs if each.given}
         return (
             populations == {self.solver.problem.population} != {None}
             and all(each.goal.given == ALWAYS for each in counted)
@@ -167,7 +165,7 @@ class Working:
     def _follow_in_counts(self, proofs: list[Proof], term: Prob) -> None:
         population = self.solver.problem.population
         assert population
-        stated = {each.goal: each.given.count[0] for each in proofs if each.given and each.given.count}
+        stated = {each.goal: each.given.heads for each in proofs if each.given and each.given.heads}
 
         def heads(goal: Goal) -> Term:
             probability = self.known.term(goal)

@@ -12,6 +12,7 @@ from itertools import product
 from probcalc import limits
 from probcalc.errors import InputError, LimitError
 from probcalc.model.facts import Network, Table
+from probcalc.model.numbers import rounded
 from probcalc.model.variables import TRUTH_WORDS, Value, Variable, variable_with, word_value
 from probcalc.syntax.spellings import column_name
 
@@ -190,7 +191,7 @@ class _Reader:
         if (total := sum(weights)) != one:
             if abs(Fraction(total, one) - 1) > _SLACK:
                 raise self._error(
-                    f"a row of {node} does not sum to 1, but to {min(Fraction(total, one), 10**300) * 1.0:g}; mend its numbers"
+                    f"a row of {node} does not sum to 1, but to {rounded(Fraction(total, one))}; mend its numbers"
                 )
             self.rescaled += 1
         return weights

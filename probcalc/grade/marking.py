@@ -69,7 +69,7 @@ class _Marker:
             )
             mark = self._mark(part, answers[part], ()) if part in answers else _MISSING
             marks[part] = (
-                self._mark(part, answers[part], slips) if slips and mark.verdict == "wrong" and not mark.share else mark
+                self._mark(part, answers[part], slips) if slips and mark.verdict in ("wrong", "close") else mark
             )
         return Marked(name, path, answers, marks)
 

@@ -16,7 +16,7 @@ def define(scope: Scope, tree: Node) -> None:
     """Any statement that adds to the problem without reading a file."""
     match tree.kind:
         case "sentence":
-            if extra := [*tree.tokens, *tree.find("assumption")]:
+            if extra := tree.tokens or tree.find("assumption"):
                 raise extra[0].error('a label, points and "assuming" belong to a question; end the question with "?"')
             state(scope, tree.nodes[0])
         case "draw":

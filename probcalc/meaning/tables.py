@@ -182,7 +182,7 @@ def _grand_total(
         line = next((line for line in lines if sum(cell not in known for cell in line) == 1), None)
         if line is None:
             return None
-        parts = sum((known.get(cell, 0) for cell in line[:-1]), Fraction(0))
+        parts = sum((known.get(cell, Fraction(0)) for cell in line[:-1]), Fraction(0))
         gap = next(cell for cell in line if cell not in known)
         known[gap] = parts if gap == line[-1] else known[line[-1]] - parts
     return known[TRUE, TRUE] if known[TRUE, TRUE] >= 0 else None

@@ -97,7 +97,7 @@ def _compound(scope: Scope, node: Node, place: Place) -> Term:
                 return inner
             return Number(-inner.value, inner.typed) if isinstance(inner, Number) else minus(inner)
         case "power" if not events.is_complement(scope, node) or _is_new_power(scope, node, place):
-            return _power(scope, *parts, place)
+            return _power(scope, parts[0], parts[1], place)
         case "fraction" | "ratio":
             return divide(*(numeric(scope, part, place) for part in parts))
         case "postfix" if node.signs == ["%"]:

@@ -332,7 +332,7 @@ class Operation(Term):
 
     def combine(self, values: Sequence[Any]) -> Value:
         if self.operator == "+":
-            return sum(values)  # type: ignore[no-any-return]
+            return sum(values)
         try:
             result = calculate(self.operator, [Fraction(value) for value in values])
         except ZeroDivisionError:

@@ -24,6 +24,15 @@ class TwoWayTable(NamedTuple):
 
     rows: tuple[tuple[str, ...], ...]
 
+    def fitted(self, width: int) -> tuple[tuple[str, ...], ...]:
+        """Its rows; turned on its side if it is wider than so many characters, and that helps."""
+
+        def size(rows: tuple[tuple[str, ...], ...]) -> int:
+            return max(width, sum(max(map(len, column)) + 3 for column in zip(*rows, strict=True)))
+
+        (corner, *heads), *body = zip(*self.rows, strict=True)
+        return min(self.rows, ((" \\ ".join(corner.split(" \\ ")[::-1]), *heads), *body), key=size)
+
 
 class Venn(NamedTuple):
     """A region's key says, for each event in turn, whether the region is inside it."""

@@ -242,7 +242,8 @@ class Document:
         if step.summary and step.value is None:
             yield Prose((self._math(step.left), f" {step.summary}."), 2)
         else:
-            left, links = self._write(step.left), {}
+            left = self._write(step.left)
+            links: dict[str, str] = {}
             value = [] if step.value is None else [as_term(step.value, self._write.decimal)]
             for term in filter(None, [step.right, *step.links, *value]):
                 if (text := self._write(term)) != left:

@@ -18,8 +18,7 @@ def draw(picture: Picture, width: int = 118) -> list[str]:
             cells = [
                 (f"{row[0]}, {head}", cell) for row in rows[1:] for head, cell in zip(rows[0][1:], row[1:], strict=True)
             ]
-            turned = _table(tuple(zip(*rows, strict=True)))
-            forms = min(_table(rows), turned, key=lambda lines: width_of(lines[1]) > width), aligned(cells)
+            forms = _table(picture.fitted(width)), aligned(cells)
         case Venn():
             forms = (
                 _venn(picture),

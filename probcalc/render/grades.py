@@ -5,7 +5,7 @@ import io
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 
 from probcalc.errors import InputError
@@ -26,7 +26,7 @@ def _message(mark: Mark, solutions: bool) -> str:
     return mark.message if solutions else mark.hint
 
 
-def _table(rows: list[tuple[str, ...]]) -> Table:
+def _table(rows: Iterable[tuple[str, ...]]) -> Table:
     return Table(tuple(tuple((cell,) for cell in row) for row in rows), inset=False)
 
 

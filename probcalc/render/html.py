@@ -40,6 +40,7 @@ body > .probcalc { margin: 2em auto; padding: 0 1em }
 .probcalc pre { margin: .3em 0 .3em 1em; white-space: pre-wrap; font-size: .9em }
 .probcalc table { border-collapse: collapse; margin: .5em 0 .5em 2.2em; overflow-wrap: normal }
 .probcalc td, .probcalc th { padding: .2em .7em; text-align: left; border-bottom: 1px solid #8884 }
+.probcalc .margins td { white-space: nowrap }
 .probcalc .margins td:last-child, .probcalc .margins tr:last-child { font-weight: 600 }
 .probcalc .wide { overflow-x: auto } .probcalc svg { max-width: 100%; height: auto }
 .probcalc .solution { margin-left: 1em; font-size: .92em } .probcalc .aside { opacity: .7; margin-left: 1em }
@@ -51,6 +52,7 @@ body > .probcalc { margin: 2em auto; padding: 0 1em }
 </style>
 """
 _PIECE = re.compile(r"<(m(?:i|text|o))\b[^>]*>[^<]*</\1>|<[^>]+>|\d+(?:\.\d+)?|\S")
+_TABLE_WIDTH = 80
 _BREAKS = ("+", "−", "=", "<mo>≈</mo>", "<mo>/</mo>")
 
 
@@ -158,8 +160,8 @@ def _block(block: Block) -> str:
             )
         case Verbatim(lines) | Drawing(Listing(lines)):
             return "<pre>" + escape("\n".join(lines)) + "</pre>"
-        case Drawing(TwoWayTable(table)):
-            return _table([list(map(escape, row)) for row in table], "margins")
+        case Drawing(TwoWayTable() as table):
+            return _table([list(map(escape, row)) for row in table.fitted(_TABLE_WIDTH)], "margins")
         case Drawing(picture):
             assert not isinstance(picture, Listing | TwoWayTable)
             return to_svg(scene_of(picture))

@@ -65,7 +65,7 @@ _ESCAPES |= {"|": r"\textbar{}", "“": "``", "”": "''", "‘": "`", "’": "'
 _ESCAPES |= {character: f"\\ensuremath{{{macro}}}" for character, macro in _SYMBOLS.items()}
 _COLOURS = {"answer": "black", "good": "green!45!black", "doubt": "orange!70!black", "bad": "red!70!black"}
 _LARGEST_SCENE = 6_000
-_LONGEST_FITTED = 40
+_LONGEST_FITTED, _TABLE_WIDTH = 40, 90
 
 
 def _character(character: str) -> str:
@@ -177,11 +177,11 @@ def _block(block: Block) -> str:
         case Verbatim(lines) | Drawing(Listing(lines)):
             spaced = (escaped(line).replace("  ", "~~").replace("~ ", "~~") for line in lines)
             return "\n".join(rf"\at{{1.2}}{{\parskip=0pt\small\ttfamily\leavevmode~{line}}}" for line in spaced)
-        case Drawing(TwoWayTable(table)):
-            cells = [list(map(escaped, row)) for row in table]
+        case Drawing(TwoWayTable() as table):
+            cells = [list(map(escaped, row)) for row in table.fitted(_TABLE_WIDTH)]
             for row in (cells[1], cells[-1]):
                 row[0] = rf"\hline {row[0]}"
-            return _tabular(cells, f"l|{'r' * (len(table[0]) - 2)}|r")
+            return _tabular(cells, f"l|{'r' * (len(cells[0]) - 2)}|r")
         case Drawing(picture):
             assert not isinstance(picture, Listing | TwoWayTable)
             scene = scenes.scene_of(picture)

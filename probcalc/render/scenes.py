@@ -105,7 +105,7 @@ def _tree(tree: Tree) -> Scene:
 
 def _venn(venn: Venn) -> Scene:
     three = len(venn.names) == 3
-    radius = max(90.0, (_wide(*venn.regions.values()) + 16) * (2.1 if three else 1.15))
+    radius = max(90.0, (_wide(*venn.regions.values()) + 16) * (1.7 if three else 1.15))
     centres = [(-0.5, 0.0), (0.5, 0.0), (0.0, math.sqrt(3) / 2)][: len(venn.names)]
     spots: dict[tuple[bool, ...], Point] = {(True, False): (-1, 0), (True, True): (0, 0), (False, True): (1, 0)}
     if three:

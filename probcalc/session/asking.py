@@ -27,6 +27,7 @@ from probcalc.model.results import (
     Outcome,
     Step,
     Steps,
+    Suggestion,
     Truth,
     Undefined,
     Value,
@@ -85,8 +86,8 @@ class Asker:
             return Choices(term, tuple(map(tidy, found.values)))
         if isinstance(found, Range):
             low, high, gaps = found
-            ends = (None if end.value is None else tidy(end.value) for end in (low, high))
-            return Bounds(term, *ends, low.open, high.open, low.tight and high.tight, gaps)
+            lower, upper = (None if end.value is None else tidy(end.value) for end in (low, high))
+            return Bounds(term, lower, upper, low.open, high.open, low.tight and high.tight, gaps)
         return Value(term, found.value if isinstance(found, Formula) else found)
 
     def _why_undefined(self, term: Term) -> str:
@@ -105,7 +106,7 @@ class Asker:
         if isinstance(answer, Bounds):
             from probcalc.derive.suggestions import suggestions
 
-            found = []
+            found: list[Suggestion] = []
             self._if_time(
                 lambda: found.extend(suggestions(self.solver, answer.question, self.write)), _SUGGESTION_SECONDS
             )
@@ -126,13 +127,14 @@ class Asker:
         if isinstance(value, Fraction):
             return answer
         worked = next((step.value for step in reversed(steps) if step.left == term and step.value is not None), None)
-        value = worked if worked is not None else self._if_time(lambda: tidy(value)) or value
+        value = worked if worked is not None else self.timed(lambda: tidy(value))
         if not is_formula(value):
             return Value(term, value)
         from probcalc.derive.conditions import conditions
 
         # A formula without its conditions may be wrong, so these are not optional.
         found = self.timed(lambda: self.solver.answer(term, bounds=False))
+        assert isinstance(found, Formula)
         return Value(
             term, value, conditions=self.timed(lambda: conditions(self.solver, term, found._replace(value=value)))
         )

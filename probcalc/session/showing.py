@@ -18,6 +18,7 @@ from probcalc.model.pictures import Branch, Graph, Listing, Picture, Tree, TwoWa
 from probcalc.model.problem import Problem
 from probcalc.model.questions import HowSpread
 from probcalc.model.results import Bounds, Choices, Undefined
+from probcalc.model.variables import value_word
 from probcalc.session.asking import Asker, rows_of
 from probcalc.syntax.tree import Node
 
@@ -78,12 +79,20 @@ def picture(asker: Asker, kind: str, subjects: Sequence[ex.Expr], heads: Term | 
         return Venn(tuple(map(write, subjects)), regions)
     if kind == "table":
         rows, columns = ([*level, ex.TRUE] for level in levels)
-        head = ("", *("total" if column == ex.TRUE else write(column) for column in columns))
-        body = (
-            ("total" if row == ex.TRUE else write(row), *(amount(Prob(ex.all_of([row, column]))) for column in columns))
-            for row in rows
-        )
-        return TwoWayTable((head, *body))
+
+        def head(case: Event) -> str:
+            is_value = isinstance(case, ex.Is) and not isinstance(case.value, bool)
+            return (
+                "total"
+                if case == ex.TRUE
+                else value_word(case.value)
+                if isinstance(case, ex.Is) and is_value
+                else write(case)
+            )
+
+        corner = " \\ ".join(map(write, subjects)) if any(isinstance(each, Term) for each in subjects) else ""
+        body = ((head(row), *(amount(Prob(ex.all_of([row, column]))) for column in columns)) for row in rows)
+        return TwoWayTable(((corner, *map(head, columns)), *body))
 
     def branches(path: list[Event]) -> tuple[Branch, ...]:
         grown = []

@@ -88,7 +88,7 @@ class Polynomial:
         return self * -1
 
     def __sub__(self, other: Any) -> Polynomial:
-        return self + -other
+        return Polynomial.sum((self, -other))
 
     def __mul__(self, other: Any) -> Polynomial:
         if not isinstance(other, Polynomial):

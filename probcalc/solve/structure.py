@@ -119,14 +119,14 @@ class Structure:
                 }
                 return self._rows[key]
             row = dict(self.stated.get(key, {}))
-            *unknown, last = [value for value in values if value not in row] or [None]
+            missing = [value for value in values if value not in row]
+            unknown = missing[:-1]
             rest = -Polynomial.sum(row.values()) + 1
             entries = {value: Entry(self._number, key, value) for value in unknown if rest}
             row |= {value: Polynomial.atom(entries[value]) if rest else rest for value in unknown}
             rest -= Polynomial.sum(row[value] for value in unknown)
             self.limits |= dict.fromkeys(entries.values(), Constraint(rest, ">="))
-            if last is not None:
-                row[last] = rest
+            row |= dict.fromkeys(missing[-1:], rest)
             self._rows[key] = {value: _simplest(entry) for value, entry in row.items()}
         return self._rows[key]
 

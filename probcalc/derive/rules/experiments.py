@@ -63,10 +63,10 @@ def equally_likely(known: Knowledge, goal: Goal) -> Iterator[Move]:
     if not all(_size(known, name) for name in names):
         return
     total = _ways(known, names)
-    possible = known.solver.value(Prob(term.given)) * total if term.conditional else total
+    possible = (known.solver.value(Prob(term.given)) or 0) * total if term.conditional else total
     if not possible:
         return
-    favourable = int(known.solver.value(term) * possible)
+    favourable = int((known.solver.value(term) or 0) * possible)
     urns = len(names) > 1 and any(_is_urn(known, name) for name in names)
     if urns and (shrinking := _shrinking(known, term) or _hypergeometric(known, term)):
         yield shrinking

@@ -167,4 +167,6 @@ def exclusive_cases(known: Knowledge, goal: Goal) -> Iterator[Move]:
     if 1 < len(paths) <= _MOST_CASES:
         cases = [diagram.all_of(map(diagram.of, path)) for path in paths]
         if premises := tuple(known.goal(case, goal.given) for case in cases if known.possible(case, goal.given)):
-            yield Move("exclusive", premises, summed, 4)
+            # For plain and, or and not, a teacher would sooner use the addition rule or the complement.
+            logical = isinstance(diagram.form(goal.event), And | Or | Not) and len(known.term(goal).event.variables) > 2
+            yield Move("exclusive", premises, summed, 110 if logical else 4)
