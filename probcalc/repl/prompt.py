@@ -25,7 +25,7 @@ from probcalc.session import Settings
 from probcalc.session.transcript import Transcript
 from probcalc.syntax.source import Source
 
-_WELCOME = f"""probcalc {__version__}. State what you know, then ask. Try these two lines, or type help:
+_WELCOME = f"""probcalc {__version__}. State facts, then ask. Try these two lines, or type help.
   P(H) = 1/10; P(F) = 1/40; P(H | F) = 1/2
   P(F | H) = ?"""
 
@@ -104,6 +104,8 @@ class Prompt:
     def _toolbar(self) -> str:
         if fault := editing.fault_in(self._session.default_buffer.text):
             return fault.message
+        if editing.is_unfinished(self._session.default_buffer.text):
+            return 'Type the rows, then "end". Ctrl-C abandons the block.'
         problem = self.transcript.runner.problem.name
         return f"{f'{problem}: ' if problem else ''}{self._count} fact{'s' * (self._count != 1)}  |  Tab completes  |  help  |  quit"
 
