@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from fractions import Fraction
 
 from probcalc.derive.diagrams import Diagram
@@ -30,23 +31,28 @@ Line = tuple[Relation, Polynomial, str]
 """A fact, as `polynomial sign 0` in the letters."""
 
 
-def needed_facts(solver: Solver, facts: Sequence[Fact], term: Term) -> list[Fact]:
+def needed_facts(solver: Solver, facts: Sequence[Fact], term: Term, values: tuple[Exact, ...]) -> list[Fact]:
     """The facts, without any that the answer can do without."""
-    answer = solver.answer(term, bounds=False)
-    kept = list(facts)
-    for fact in reversed(facts) if len(facts) <= _MOST_TO_PRUNE else ():
-        fewer = [other for other in kept if other is not fact]
-        if isinstance(fact.claim, Relation | Exclusion | Implication):
-            try:
-                kept = fewer if solver.given(fewer).answer(term, bounds=False) == answer else kept
-            except GaveUpError:
-                continue
+
+    def answer(chosen: Sequence[Fact]) -> object:
+        is_number = len(values) == 1 and not is_formula(values[0])
+        return solver.given(chosen).number(term) if is_number else solver.given(chosen).answer(term, bounds=False)
+
+    kept, wanted = list(facts), answer(facts)
+    for fact in reversed(facts) if len(facts) <= _MOST_TO_PRUNE and wanted is not None else ():
+        claim = fact.claim
+        # A range for a symbol is never written out as an equation, so nothing is gained by dropping it.
+        is_range = isinstance(claim, Relation) and claim.sign != "=" and not (claim.left.measured or claim.right.measured)
+        if isinstance(claim, Relation | Exclusion | Implication) and not is_range:
+            fewer = [other for other in kept if other is not fact]
+            with suppress(GaveUpError):
+                kept = fewer if answer(fewer) == wanted else kept
     return kept
 
 
 def simultaneous_equations(working: Working, term: Term, values: tuple[Exact, ...]) -> None:
     write = working.write
-    facts = needed_facts(working.solver, working.facts, term)
+    facts = needed_facts(working.solver, working.facts, term, values)
     posed = working.solver.given(facts).pose(term)
     system = posed.system
     question = system.translation.ratio(term, {}, [])
@@ -211,11 +217,9 @@ def _solution(
         for each in dict.fromkeys(atom for polynomial in polynomials for atom in polynomial.unknowns)
         if isinstance(each, Symbol) and each not in letters
     ]
-    solved = [
-        (letter, value)
-        for letter, meaning in named[:12]
-        if (value := working.solver.value(meaning)) is not None and (meaning != letter if is_formula(value) else True)
-    ]
+    value_of = working.solver.value if any(map(is_formula, values)) else working.solver.number
+    found_values = ((letter, meaning, value_of(meaning)) for letter, meaning in named[:12])
+    solved = [(letter, value) for letter, meaning, value in found_values if value is not None and (meaning != letter or not is_formula(value))]
     if solved:
         return [
             f"Solving the equations together gives {series(f'{letter.name} = {working.write.value(value)}' for letter, value in solved)}."

@@ -1,6 +1,7 @@
 """Chooses the kind of working that fits a question, and has it verified."""
 
 from collections.abc import Callable, Sequence
+from fractions import Fraction
 
 from probcalc.derive.verify import verified
 from probcalc.derive.working import Working
@@ -52,7 +53,7 @@ def _by_rules(working: Working, term: Term, values: tuple[Exact, ...]) -> bool:
         _rewind(working, mark, earlier)
         from probcalc.derive.unknown import solve_for_unknown
 
-        if not solve_for_unknown(working, term):
+        if not solve_for_unknown(working, term, not isinstance(values[0], Fraction)):
             break
         last = working.steps[-1]
         if last.left == term and (last.value is None or same(last.value, values[0])):

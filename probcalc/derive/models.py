@@ -35,9 +35,11 @@ def count_rows(working: Working, sample: Sample, term: Prob) -> None:
 
 def _need(working: Working, term: Prob) -> Term | None:
     """A probability that takes a step or two at most."""
+    if term.conditional and not working.solver.is_defined(term):
+        return None
     if not working.has(term):
         proof = working.route(term, 25)
-        if proof is None or (term.conditional and not working.solver.is_defined(term)):
+        if proof is None:
             return None
         if proof.given and not proof.given.heads:
             return working.known.term(proof.goal)

@@ -10,7 +10,6 @@ from probcalc.model.exact import as_term, tidy
 from probcalc.model.expressions import Event, Is, Number, Prob, Random, Symbol, Term
 from probcalc.model.facts import Claim, Fact, Independence, Relation, write_claim
 from probcalc.model.notation import Notation
-from probcalc.model.numbers import approximately
 from probcalc.model.results import Suggestion
 from probcalc.solve.solver import Solver
 from probcalc.solve.structure import Entry
@@ -47,13 +46,24 @@ def _with(solver: Solver, claim: Claim) -> Solver:
 
 
 def _settles(solver: Solver, term: Term, candidate: Term) -> bool:
+    for trial in _trial_values(solver, candidate):
+        informed = _with(solver, Relation("=", candidate, Number(trial)))
+        if informed.consistent():
+            value = informed.value(term)
+            return value is not None and as_term(value) != term and solver.number(candidate) is None
+    return False
+
+
+def _trial_values(solver: Solver, candidate: Term) -> list[Fraction]:
+    """Inside its range, if that is cheap to find; otherwise a few guesses."""
+    posed = solver.pose(candidate)
+    if not (posed.ratio.is_linear and posed.system.is_linear_for(posed.needs, posed.unknowns)):
+        return [_SOMEWHERE, _SOMEWHERE / 7, 1 - _SOMEWHERE / 7]
     found = solver.bounds(candidate) if solver.plain_value(candidate) is None else None
-    if found is None or found.lower.value is None or found.lower.value == found.upper.value:
-        return False
-    low = approximately(found.lower.value, 6)
-    high = low + 1 if found.upper.value is None else approximately(found.upper.value, 6)
-    informed = _with(solver, Relation("=", candidate, Number(low + (high - low) * _SOMEWHERE)))
-    return informed.consistent() and (value := informed.value(term)) is not None and as_term(value) != term
+    if found is None or found.lower.value is None:
+        return []
+    low = found.lower.value
+    return [low + (1 if found.upper.value is None else found.upper.value - low) * _SOMEWHERE]
 
 
 def _candidates(solver: Solver, term: Term) -> Iterator[Term]:

@@ -35,10 +35,10 @@ class Equation(NamedTuple):
     polynomial: Polynomial
 
 
-def solve_for_unknown(working: Working, term: Term) -> bool:
+def solve_for_unknown(working: Working, term: Term, in_symbols: bool) -> bool:
     """Find one more quantity on the way to `term`. If that has several values, this also ends the working."""
     for unknown in _candidates(working, term):
-        found = working.solver.answer(unknown, bounds=False)
+        found = working.solver.answer(unknown, bounds=False, formulas=in_symbols)
         if found is None or (isinstance(found, Formula) and isinstance(unknown, Symbol) and unknown != term):
             continue
         letter = unknown if isinstance(unknown, Symbol) else next(unused_letters(working.solver.problem, 1))
@@ -166,9 +166,7 @@ def _equation(
     except ZeroDivisionError:
         return None
     helpers = [each for each in polynomial.unknowns if each != letter]
-    if letter not in polynomial.unknowns or (
-        helpers and not isinstance(working.solver.answer(unknown, bounds=False), Formula)
-    ):
+    if letter not in polynomial.unknowns or (helpers and working.solver.number(unknown) is not None):
         return None
     return Equation(relation, steps, values, polynomial)
 

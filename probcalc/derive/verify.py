@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from probcalc.model.exact import as_term, evaluate
-from probcalc.model.expressions import Measure, Shorthand, Symbol, Term, substitute
+from probcalc.model.expressions import Measure, Shorthand, Symbol, Term, measures, substitute
 from probcalc.model.facts import Relation
 from probcalc.model.numbers import Exact, same
 from probcalc.model.results import Step
@@ -23,7 +23,10 @@ def verified(solver: Solver, steps: Sequence[Step]) -> bool:
         if isinstance(fact.claim, Relation) and fact.claim.sign == "=" and not fact.claim.right.measured
         if not isinstance(fact.claim.left, Symbol)
     }
+    rows = {fact.claim.left for fact in solver.problem.facts if isinstance(fact.claim, Relation) and fact.claim.vacuous}
     for step in steps:
+        if rows and step.right and not all(solver.is_defined(part) for part in measures(step.right) if part in rows):
+            return False
         if step.value is None:
             if step.right is not None and not always_equal(solver, step.left, step.right):
                 return False

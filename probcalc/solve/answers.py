@@ -48,7 +48,7 @@ def plainly_fixed(posed: Posed) -> Exact | None:
     return posed.system.region(posed.unknowns).fixed(ratio) if ratio else None
 
 
-def few_values(posed: Posed) -> Exact | Several | None:
+def few_values(posed: Posed, most: int = MOST_CHOICES) -> Exact | Several | None:
     """What only the polynomial facts settle."""
     system = posed.system
     if system.is_linear_for(posed.needs, posed.unknowns) and _linear(posed):
@@ -57,7 +57,7 @@ def few_values(posed: Posed) -> Exact | Several | None:
     curved = any(not polynomial.is_linear and sign != HAPPENS for polynomial, sign in constraints)
     region = system.polynomial_region(posed.needs, posed.unknowns)
     try:
-        values = region.values(posed.ratio, MOST_CHOICES if curved else 1, timelimit.remaining() / 3)
+        values = region.values(posed.ratio, most if curved else 1, timelimit.remaining() / 3)
     except GaveUpError:
         return None
     if not values or (region.relaxed and len(values) > 1):
@@ -109,7 +109,7 @@ def fixed_symbols(posed: Posed) -> dict[Symbol, Exact]:
         if isinstance(symbol, Symbol):
             alone = Posed(system, Ratio(Polynomial.atom(symbol)), [])
             value = plainly_fixed(alone)
-            value = few_values(alone) if value is None else value
+            value = few_values(alone, 1) if value is None else value
             if value is not None and not isinstance(value, Several):
                 values[symbol] = value
     return values

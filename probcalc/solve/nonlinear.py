@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from functools import cache, lru_cache
 from typing import Any
 
 import z3
@@ -23,6 +24,7 @@ _NO_LIMIT = 3600.0
 _FAR = [Fraction(10) ** power for power in (0, 1, 3, 9, 30)]
 
 
+@lru_cache(maxsize=1000)
 def _rational(value: Any) -> Any:
     return z3.RealVal(f"{value.numerator}/{value.denominator}")
 
@@ -37,6 +39,11 @@ def _exact(number: Any) -> Exact:
 
 def _near(number: Any) -> Fraction:
     return Fraction((number.approx(30) if z3.is_algebraic_value(number) else number).as_string())
+
+
+@cache
+def _tactic(decider: str) -> Any:
+    return z3.Then("simplify", "solve-eqs", decider)
 
 
 def _milliseconds(seconds: float) -> int:
@@ -80,7 +87,8 @@ class NonlinearRegion:
         terms = []
         for monomial, coefficient in polynomial.terms.items():
             factors = [self._atom(atom) for atom, exponent in sorted(monomial, key=repr) for _ in range(exponent)]
-            terms.append(z3.Product([_rational(coefficient), *factors]))
+            factors += [_rational(coefficient)] * (coefficient != 1 or not factors)
+            terms.append(z3.Product(factors) if len(factors) > 1 else factors[0])
         return z3.Sum(terms) if terms else z3.RealVal(0)
 
     def _atom(self, atom: Atom) -> Any:
@@ -124,7 +132,7 @@ class NonlinearRegion:
 
     def _solve(self, formulas: list[Any], seconds: float = math.inf, tactic: str = "qfnra-nlsat") -> Any:
         """A model, or None if there is none. Raises GaveUpError if z3 cannot tell in time."""
-        solver = z3.Then("simplify", "solve-eqs", tactic).solver()
+        solver = _tactic(tactic).solver()
         solver.set(timeout=_milliseconds(seconds))
         solver.add(formulas)
         verdict = solver.check()

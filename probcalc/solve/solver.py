@@ -162,6 +162,14 @@ class Solver:
         posed = self.pose(term)
         return answers.plainly_fixed(posed) if answers.is_defined(posed) else None
 
+    def number(self, term: Term) -> Exact | None:
+        """Its value, if the facts fix it outright. Cheaper than `value`, which also looks for a formula."""
+        posed = self.pose(term)
+        if not answers.is_defined(posed):
+            return None
+        fixed = answers.plainly_fixed(posed)
+        return answers.few_values(posed, 1) if fixed is None else fixed
+
     def equals(self, term: Term, value: Exact) -> bool:
         """Whether the term is defined, and has this value in every distribution where it is."""
         posed = self.pose(term)
@@ -170,20 +178,22 @@ class Solver:
         fixed = answers.plainly_fixed(posed)
         if fixed is not None and not is_formula(value):
             return same(fixed, value)
+        if not is_formula(value) and (only := answers.few_values(posed, 1)) is not None:
+            return same(only, value)
         if not isinstance(value, Fraction) and (found := answers.formula(posed)) and same(found.value, value):
             return True
         if not is_formula(value):
             return (only := self.value(term)) is not None and same(only, value)
         return not self.possible([Relation("!=", term, as_term(value))])
 
-    def answer(self, term: Term, bounds: bool = True) -> Answer:
+    def answer(self, term: Term, bounds: bool = True, formulas: bool = True) -> Answer:
         """Without `bounds`, an open question gives None, as an undefined one does."""
         if (apart := self._piece_by_piece(term)) is not None:
             return apart
         posed = self.pose(term)
         if not answers.is_defined(posed):
             return None
-        for settle in (answers.plainly_fixed, answers.few_values, lambda posed: self._formula(term, posed)):
+        for settle in (answers.plainly_fixed, answers.few_values, lambda posed: self._formula(term, posed) if formulas else None):
             if (found := settle(posed)) is not None:
                 return found
         return self.bounds(term) if bounds else None

@@ -1,0 +1,71 @@
+"""Times whole processes."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from typing import NamedTuple
+
+import pexpect
+
+_ENOUGH_SECONDS, _MOST_RUNS = 3, 7
+# Peers would otherwise be timed on kernels that some machines force on OpenBLAS.
+_ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith(("OPENBLAS_", "PROBCALC_"))}
+PROBCALC = [sys.executable, "-m", "probcalc"]
+
+
+class Timing(NamedTuple):
+    seconds: float
+    megabytes: float
+    output: str
+    status: int
+
+
+def _once(command):
+    with tempfile.TemporaryFile() as output:
+        start = time.perf_counter()
+        process = subprocess.Popen(command, stdout=output, stderr=subprocess.DEVNULL, env=_ENVIRONMENT)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        process.returncode = os.waitstatus_to_exitcode(status)
+        output.seek(0)
+        return Timing(seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3), output.read().decode(), process.returncode)
+
+
+def fastest(measure):
+    """The best of a few runs, as everything else on the machine only ever adds time."""
+    runs = [measure()]
+    while len(runs) < _MOST_RUNS and sum(run.seconds for run in runs) < _ENOUGH_SECONDS:
+        runs.append(measure())
+    return min(runs)
+
+
+def timed(command):
+    return fastest(lambda: _once(list(map(str, command))))
+
+
+def at_the_prompt(lines=(), keys=""):
+    """The time to the prompt and through the pasted lines; or, with `keys`, the time for each key to show."""
+
+    def measure():
+        with tempfile.TemporaryDirectory() as home:
+            start = time.perf_counter()
+            environment = {**_ENVIRONMENT, "TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1", "XDG_STATE_HOME": home}
+            child = pexpect.spawn(PROBCALC[0], PROBCALC[1:], env=environment, encoding="utf-8", timeout=300, maxread=1 << 20, searchwindowsize=2000)
+            child.delaybeforesend = None
+            child.expect_exact("prob>")
+            if lines:
+                child.send("\x1b[200~" + "\n".join([*lines, "31415 + 1"]) + "\x1b[201~\r")
+                child.expect_exact("31416")
+            if keys:
+                child.expect_exact("prob>")
+                start = time.perf_counter()
+                for key in keys:
+                    child.send(key)
+                    child.expect_exact(key)
+            seconds = (time.perf_counter() - start) / (len(keys) or 1)
+            child.close(force=True)
+            return Timing(seconds, 0, "", 0)
+
+    return fastest(measure)

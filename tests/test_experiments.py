@@ -1,0 +1,116 @@
+"""Dice, urns and named distributions, against plain enumeration of outcomes."""
+
+import math
+from fractions import Fraction
+from itertools import permutations, product
+
+import oracle
+import pytest
+from support import one, rng_for, run, seeds
+from test_models import assert_working_checks
+
+
+def experiments(rng):
+    sides, p = rng.randint(2, 4), Fraction(rng.randint(1, 4), 5)
+    urn = {value: rng.randint(1, 3) for value in rng.sample(range(1, 5), rng.randint(2, 3))}
+    balls = [value for value, count in urn.items() for _ in range(count)]
+    replaced = rng.random() < 0.3
+    draws = list(product(balls, repeat=2) if replaced else permutations(balls, 2))
+    script = f"""D ~ uniform(1..{sides})
+        R ~ uniform(1..D)
+        K ~ binomial(2, {p}) given D > 1
+        K ~ binomial(1, 1/2) given D = 1
+        draw M1, M2 from {{{", ".join(f"{value}: {count}" for value, count in urn.items())}}} with{"" if replaced else "out"} replacement"""
+    outcomes = []
+    for d, (m1, m2) in product(range(1, sides + 1), draws):
+        n, chance = (2, p) if d > 1 else (1, Fraction(1, 2))
+        for r, k in product(range(1, d + 1), range(n + 1)):
+            weight = Fraction(1, sides * d * len(draws)) * math.comb(n, k) * chance**k * (1 - chance) ** (n - k)
+            outcomes.append(({"D": d, "R": r, "K": k, "M1": m1, "M2": m2}, weight))
+    return script, outcomes
+
+
+def quantity(rng):
+    a, b = rng.sample(["D", "R", "K", "M1", "M2"], 2)
+    return rng.choice(
+        [
+            (a, lambda w: w[a]),
+            (f"{a} + {b}", lambda w: w[a] + w[b]),
+            (f"{a} * {b} - 1", lambda w: w[a] * w[b] - 1),
+            (f"({a} + {b}) mod 2", lambda w: (w[a] + w[b]) % 2),
+            (f"(5 if {a} > {b} else {a})", lambda w: 5 if w[a] > w[b] else w[a]),
+        ]
+    )
+
+
+def event(rng, compound=True):
+    if compound and rng.random() < 0.4:
+        a, b = event(rng, False), event(rng, False)
+        return rng.choice([oracle.all_of([a, b]), oracle.Event(f"{a.text} or {b.text}", lambda w: a.holds(w) or b.holds(w))])
+    (text, value), k = quantity(rng), rng.randint(0, 4)
+    sign, test = rng.choice([("=", int.__eq__), ("<", int.__lt__), (">=", int.__ge__), ("!=", int.__ne__)])
+    return oracle.Event(f"{text} {sign} {k}", lambda w: test(value(w), k))
+
+
+@pytest.mark.parametrize("seed", seeds(30))
+def test_probabilities(seed):
+    rng = rng_for(seed)
+    script, outcomes = experiments(rng)
+    for _ in range(3):
+        question = event(rng), event(rng) if rng.random() < 0.5 else oracle.ALWAYS
+        record, true = one(f"{script}\n{oracle.written(*question)}"), oracle.probability(outcomes, *question)
+        assert record["kind"] == "undefined" if true is None else Fraction(record["exact"]) == true
+        assert_working_checks(script, record)
+
+
+@pytest.mark.parametrize("seed", seeds(20))
+def test_means_and_variances(seed):
+    rng = rng_for(f"mean{seed}")
+    script, outcomes = experiments(rng)
+    (text, value), given = quantity(rng), event(rng, False) if seed % 2 else oracle.ALWAYS
+    inside = f"{text}{' | ' * bool(given.text)}{given.text}"
+    records, total = run(f"{script}\nE[{inside}]\nVar[{inside}]"), oracle.mass(outcomes, given)
+    if not total:
+        assert [record["kind"] for record in records] == ["undefined"] * 2
+        return
+    mean, square = (sum(weight * value(w) ** order for w, weight in outcomes if given.holds(w)) / total for order in (1, 2))
+    assert [Fraction(record["exact"]) for record in records] == [mean, square - mean**2]
+    for record in records:
+        assert_working_checks(script, record)
+
+
+def poisson(k):
+    return math.exp(-2.5) * 2.5**k / math.factorial(k)
+
+
+def bell(x):
+    return math.exp(-((x - 1) ** 2) / 8) / math.sqrt(8 * math.pi)
+
+
+WITHOUT_END = {
+    "poisson(2.5)": [(k, poisson(k)) for k in range(80)],
+    "geometric(0.3)": [(k, 0.3 * 0.7 ** (k - 1)) for k in range(1, 200)],
+    "normal(1, 2)": [(x, bell(x) / 500) for x in ((step + 0.5) / 500 for step in range(-8000, 9000))],
+}
+
+
+@pytest.mark.parametrize("family", WITHOUT_END)
+def test_variables_without_end_against_sums_of_floats(family):
+    def average(value, given):
+        chosen = [(x, weight) for x, weight in WITHOUT_END[family] if given(x)]
+        return sum(value(x) * weight for x, weight in chosen) / sum(weight for _, weight in chosen)
+
+    records = run(f"X ~ {family}\nP(2*X + 1 > 6)\nP(X <= 4 | X > 1.5)\nE[3*X - 1]\nE[X^2 | X > 2]")
+    expected = [
+        average(lambda x: x > 2.5, lambda x: True),
+        average(lambda x: x <= 4, lambda x: x > 1.5),
+        average(lambda x: 3 * x - 1, lambda x: True),
+        average(lambda x: x * x, lambda x: x > 2),
+    ]
+    assert [record["decimal"] for record in records] == pytest.approx(expected, rel=1e-5)
+
+
+def test_a_hand_of_thirteen():
+    cards = [f"C{i}" for i in range(13)]
+    record = one(f"draw {', '.join(cards)} from deck without replacement\nP(at least 2 of ({', '.join(f'{c}.rank = ace' for c in cards)}))")
+    assert Fraction(record["exact"]) == Fraction(sum(math.comb(4, k) * math.comb(48, 13 - k) for k in (2, 3, 4)), math.comb(52, 13))

@@ -1,0 +1,108 @@
+"""Networks, independence and symbols, against enumeration of the joint distribution."""
+
+import math
+from fractions import Fraction
+from itertools import product
+
+import oracle
+import pytest
+from support import contains, equal, number, one, rng_for, run, seeds
+
+
+def assert_working_checks(script, record):
+    steps = record.get("steps", [])
+    checks = [f"check {step['left']} = {step['right']}" for step in steps if step["right"]]
+    assert {each["verdict"] for each in run("\n".join([script, *checks]), explain=False)} <= {"correct"}
+    assert not any("time allowed" in step.get("summary", "") for step in steps)
+
+
+@pytest.mark.parametrize("seed", seeds(30))
+def test_elimination_agrees_with_enumeration(seed):
+    rng = rng_for(seed)
+    domains, parents, tables, joint = oracle.random_network(rng, rng.randint(2, 6))
+    script = "\n".join([*oracle.declarations(domains), oracle.network_line(parents), *oracle.table_facts(parents, tables)])
+    for _ in range(4):
+        question = oracle.random_question(rng, domains, rng.randint(0, 2))
+        record, true = one(f"{script}\n{oracle.written(*question)}"), oracle.probability(joint, *question)
+        assert record["kind"] == "undefined" if true is None else Fraction(record["exact"]) == true
+        assert_working_checks(script, record)
+
+
+@pytest.mark.parametrize("seed", seeds(30))
+def test_d_separation_agrees_with_enumeration(seed):
+    rng = rng_for(f"d{seed}")
+    domains, parents, _, _ = oracle.random_network(rng, rng.randint(3, 5))
+    # Large random weights make a chance independence all but impossible.
+    weights = {(name, key): rng.randint(1, 10**9) for name in domains for key in product(*(domains[each] for each in (*parents[name], name)))}
+
+    def chance(name, world):
+        row = tuple(world[parent] for parent in parents[name])
+        return Fraction(weights[name, (*row, world[name])], sum(weights[name, (*row, value)] for value in domains[name]))
+
+    joint = [(world, math.prod(chance(name, world) for name in domains)) for world in oracle.worlds(domains)]
+    a, b, *observed = rng.sample(list(domains), rng.randint(2, min(4, len(domains))))
+    apart = True
+    for world in oracle.worlds({name: domains[name] for name in (a, b, *observed)}):
+        x, y, *given = (oracle.is_value(*pair) for pair in world.items())
+        apart &= oracle.mass(joint, x, y, *given) * oracle.mass(joint, *given) == oracle.mass(joint, x, *given) * oracle.mass(joint, y, *given)
+    question = f"independent {a}, {b}{' given ' * bool(observed)}{', '.join(observed)} ?"
+    record = one("\n".join([*oracle.declarations(domains), oracle.network_line(parents), question]))
+    assert record["holds"] == ("yes" if apart else "depends")
+
+
+def factored(rng):
+    """Events that are independent, outright or given C, with one more that depends on them all."""
+    given = rng.random() < 0.5
+    items = "ABD"[: rng.randint(2, 3 - given)]
+    domains = dict.fromkeys("C" * given + items + "L" * (rng.random() < 0.3), (True, False))
+    chances = {}
+
+    def chance(name, world):
+        key = (name, world["C"] if given and name in items else tuple(world.values())[:-1] if name == "L" else None)
+        p = chances.setdefault(key, Fraction(rng.randint(1, 4), 5))
+        return p if world[name] else 1 - p
+
+    joint = [(world, math.prod(chance(name, world) for name in domains)) for world in oracle.worlds(domains)]
+    word = rng.choice(["", "", "pairwise "])
+    return domains, joint, f"{word}independent {', '.join(items)}{' given C' * given}"
+
+
+@pytest.mark.parametrize("seed", seeds(30))
+def test_true_facts_never_clash_and_the_truth_is_in_the_answer(seed):
+    rng = rng_for(f"factored{seed}")
+    domains, joint, independence = factored(rng)
+    condition = [oracle.is_value("C", value) for value in (True, False)] if "C" in domains else [oracle.ALWAYS]
+    natural = [(oracle.is_value(name, True), given) for name in domains if name != "C" for given in condition]
+    natural += [(condition[0], oracle.ALWAYS)] * ("C" in domains)
+    stated = rng.sample(natural, len(natural) - rng.randint(0, 1)) + [oracle.random_question(rng, domains, 1) for _ in range(rng.randint(0, 2))]
+    facts = [f"{oracle.written(*each)} = {value}" for each in stated if (value := oracle.probability(joint, *each)) is not None]
+    script = "\n".join([*oracle.declarations(domains), independence, *facts])
+    question = oracle.random_question(rng, domains, 1)
+    record, true = one(f"{script}\n{oracle.written(*question)}", timeout=3), oracle.probability(joint, *question)
+    assert record["kind"] in ("undefined", "unknown") if true is None else record["kind"] == "unknown" or contains(record, true)
+    assert_working_checks(script, record)
+
+
+@pytest.mark.parametrize("seed", seeds(15))
+def test_a_formula_with_numbers_put_in_is_the_numeric_answer(seed):
+    rng = rng_for(f"symbols{seed}")
+    domains, parents, tables, joint = oracle.random_network(rng, rng.randint(2, 3), zeros=0)
+    facts, values = oracle.table_facts(parents, tables), {}
+    for index, symbol in zip(rng.sample(range(len(facts)), 2), "pq", strict=True):
+        left, _, values[f"s_{symbol}"] = facts[index].rpartition(" = ")
+        facts[index] = f"{left} = {symbol}"
+    arrows = [oracle.network_line(parents)] * (len(domains) > 2 or not parents["N1"] or seed % 2)
+    question = oracle.random_question(rng, domains, 1)
+    record = one("\n".join([*oracle.declarations(domains), *arrows, *facts, oracle.written(*question)]))
+    true = oracle.probability(joint, *question)
+    if true is None:
+        assert record["kind"] == "undefined"
+    else:
+        assert equal(number(record["exact"]).subs({name: number(value) for name, value in values.items()}), true)
+
+
+def test_three_hundred_components():
+    names = [f"C{i}" for i in range(300)]
+    system = " and ".join(f"({a} or {b})" for a, b in zip(names[::2], names[1::2], strict=True))
+    script = f"independent {', '.join(names)}\n{' = '.join(f'P({name})' for name in names)} = 0.9\nP({system})"
+    assert Fraction(one(script)["exact"]) == Fraction(99, 100) ** 150
