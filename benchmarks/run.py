@@ -1,6 +1,6 @@
 """Runs every benchmark beside its peer, checks that the answers agree, and prints ratios and peak memory.
 
-    python benchmarks/run.py [--networks FOLDER] [--peers PYTHON] [SECTION...]
+python benchmarks/run.py [--networks FOLDER] [--peers PYTHON] [SECTION...]
 """
 
 import argparse
@@ -40,7 +40,9 @@ class Bench:
             self._peers = HERE / ".peers" / "bin" / "python"
             if not self._peers.exists():
                 venv.create(HERE / ".peers", with_pip=True)
-                subprocess.run([self._peers, "-m", "pip", "install", "-q", "-r", HERE / "peers" / "requirements.txt"], check=True)
+                subprocess.run(
+                    [self._peers, "-m", "pip", "install", "-q", "-r", HERE / "peers" / "requirements.txt"], check=True
+                )
         return timed([self._peers, HERE / "peers" / f"with_{name}.py", *arguments])
 
     def versus(self, ours, theirs):
@@ -88,10 +90,20 @@ def peers(bench):
     compare("Sum of 4 dice, given one", "sympy.stats", bench.ours(workloads.dice(4, 14)), bench.peer("sympy", "dice"))
     for seed in (1, 2, 3):
         script, job = workloads.entangled(14, seed)
-        compare(f"Bounds, 14 events and 42 facts (seed {seed})", "scipy linprog", bench.ours(script), bench.peer("scipy", bench.file(json.dumps(job), "job.json")))
+        compare(
+            f"Bounds, 14 events and 42 facts (seed {seed})",
+            "scipy linprog",
+            bench.ours(script),
+            bench.peer("scipy", bench.file(json.dumps(job), "job.json")),
+        )
     for rows in (14, 100_000, 1_000_000):
         path = bench.scratch / "data.csv"
-        compare(f"Naive Bayes, {rows:,} rows", "scikit-learn", bench.ours(workloads.data(path, rows, 10)), bench.peer("sklearn", path))
+        compare(
+            f"Naive Bayes, {rows:,} rows",
+            "scikit-learn",
+            bench.ours(workloads.data(path, rows, 10)),
+            bench.peer("sklearn", path),
+        )
 
 
 def sizes(bench):
@@ -121,9 +133,13 @@ def sizes(bench):
 def reasoning(bench):
     heading("Slowest cases in tests/cases/reasoning", "Time, in imports of sympy")
     base = timed([sys.executable, "-c", "import sympy"])
-    texts = [path.read_text(encoding="utf-8") for path in sorted((HERE.parent / "tests/cases/reasoning").glob("*.prob"))]
+    texts = [
+        path.read_text(encoding="utf-8") for path in sorted((HERE.parent / "tests/cases/reasoning").glob("*.prob"))
+    ]
     cases = [case for text in texts for case in f"\n{text}".split("\nproblem ")[1:]]
-    for seconds, name in sorted(((bench.ours(f"problem {case}").seconds, case.split()[0]) for case in cases), reverse=True)[:3]:
+    for seconds, name in sorted(
+        ((bench.ours(f"problem {case}").seconds, case.split()[0]) for case in cases), reverse=True
+    )[:3]:
         row(name, f"{seconds / base.seconds:.1f}")
 
 
@@ -147,7 +163,10 @@ def prompt(bench):
     row("To appear", bench.relative(at_the_prompt(), base))
     network = bench.file(workloads.chain(700, network=True).rpartition("\n")[0])
     row("A key, with no facts", f"{at_the_prompt(keys='P(A7|A9)').seconds / base.seconds:.3f}")
-    row("A key, with 700 nodes loaded", f"{at_the_prompt([f'load {json.dumps(str(network))}'], 'P(A7|A9)').seconds / base.seconds:.3f}")
+    row(
+        "A key, with 700 nodes loaded",
+        f"{at_the_prompt([f'load {json.dumps(str(network))}'], 'P(A7|A9)').seconds / base.seconds:.3f}",
+    )
 
 
 def growth(bench):
@@ -165,9 +184,20 @@ def growth(bench):
     for job, (make, smaller, larger) in jobs.items():
         script = make(smaller)
         small, report = bench.ours(script), bench.ours(script, "html")
-        ways = [small, timed([sys.executable, "-c", API, bench.file(script)]), at_the_prompt(script.split("\n")), report]
+        ways = [
+            small,
+            timed([sys.executable, "-c", API, bench.file(script)]),
+            at_the_prompt(script.split("\n")),
+            report,
+        ]
         large = bench.ours(make(larger))
-        row(job, f"{smaller:,} and {larger:,}", *map(bench.relative, ways), bench.relative(large, small), f"{large.megabytes / small.megabytes:.1f}")
+        row(
+            job,
+            f"{smaller:,} and {larger:,}",
+            *map(bench.relative, ways),
+            bench.relative(large, small),
+            f"{large.megabytes / small.megabytes:.1f}",
+        )
 
 
 SECTIONS = {section.__name__: section for section in (peers, sizes, reasoning, networks, prompt, growth)}
@@ -177,11 +207,15 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=", ".join(SECTIONS))
     parser.add_argument("--networks", type=Path, help="a folder of BIF files")
-    parser.add_argument("--peers", help="a Python that has the peers; by default they are installed in benchmarks/.peers")
+    parser.add_argument(
+        "--peers", help="a Python that has the peers; by default they are installed in benchmarks/.peers"
+    )
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(Path(scratch), arguments.peers, arguments.networks)
-        print(f"The restaurant problem takes {bench.restaurant.seconds * 1000:.0f} ms and {bench.restaurant.megabytes:.0f} MB.")
+        print(
+            f"The restaurant problem takes {bench.restaurant.seconds * 1000:.0f} ms and {bench.restaurant.megabytes:.0f} MB."
+        )
         for name in arguments.sections or SECTIONS:
             SECTIONS[name](bench)
     return bench.failed

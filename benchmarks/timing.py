@@ -30,7 +30,12 @@ def _once(command):
         seconds = time.perf_counter() - start
         process.returncode = os.waitstatus_to_exitcode(status)
         output.seek(0)
-        return Timing(seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3), output.read().decode(), process.returncode)
+        return Timing(
+            seconds,
+            usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3),
+            output.read().decode(),
+            process.returncode,
+        )
 
 
 def fastest(measure):
@@ -52,7 +57,15 @@ def at_the_prompt(lines=(), keys=""):
         with tempfile.TemporaryDirectory() as home:
             start = time.perf_counter()
             environment = {**_ENVIRONMENT, "TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1", "XDG_STATE_HOME": home}
-            child = pexpect.spawn(PROBCALC[0], PROBCALC[1:], env=environment, encoding="utf-8", timeout=300, maxread=1 << 20, searchwindowsize=2000)
+            child = pexpect.spawn(
+                PROBCALC[0],
+                PROBCALC[1:],
+                env=environment,
+                encoding="utf-8",
+                timeout=300,
+                maxread=1 << 20,
+                searchwindowsize=2000,
+            )
             child.delaybeforesend = None
             child.expect_exact("prob>")
             if lines:

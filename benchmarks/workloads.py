@@ -25,7 +25,11 @@ def entangled(events, seed=1):
         return "P(" + " and ".join(f"A{event}" for event in group) + ")"
 
     facts = [f"{conjunction(group)} = {count}/1000" for group, count in zip(groups, counts, strict=True)]
-    job = {"events": events, "facts": [(g, c / 1000) for g, c in zip(groups, counts, strict=True)], "question": question}
+    job = {
+        "events": events,
+        "facts": [(g, c / 1000) for g, c in zip(groups, counts, strict=True)],
+        "question": question,
+    }
     return "\n".join([*facts, conjunction(question)]), job
 
 
@@ -45,7 +49,10 @@ def partition(size):
 def groups(count):
     """Unrelated pairs of events in one problem, with a question about each."""
     rng = random.Random(count)
-    facts = [f"P(A{i}) = {_share(rng)}; P(B{i} | A{i}) = {_share(rng)}; P(B{i} | not A{i}) = {_share(rng)}" for i in range(count)]
+    facts = [
+        f"P(A{i}) = {_share(rng)}; P(B{i} | A{i}) = {_share(rng)}; P(B{i} | not A{i}) = {_share(rng)}"
+        for i in range(count)
+    ]
     return "\n".join([*facts, *(f"P(A{i} | B{i})" for i in range(count))])
 
 
@@ -62,7 +69,9 @@ def components(count):
     names = [f"C{i}" for i in range(count)]
     rng = random.Random(count)
     system = " and ".join(f"({a} or {b})" for a, b in zip(names[::2], names[1::2], strict=True))
-    return "\n".join([f"independent {', '.join(names)}", *(f"P({name}) = {_share(rng)}" for name in names), f"P({system})"])
+    return "\n".join(
+        [f"independent {', '.join(names)}", *(f"P({name}) = {_share(rng)}" for name in names), f"P({system})"]
+    )
 
 
 def dice(count, total):
@@ -124,7 +133,10 @@ def data(path, rows, columns):
         print(*(f"F{i}" for i in range(columns - 1)), "Class", sep=",", file=file)
         for _ in range(rows):
             kind = rng.random() < 0.4
-            row = [*rng.choices(labels, (4, 3, 2, 1) if kind else (3, 3, 2, 2), k=columns - 1), "sick" if kind else "well"]
+            row = [
+                *rng.choices(labels, (4, 3, 2, 1) if kind else (3, 3, 2, 2), k=columns - 1),
+                "sick" if kind else "well",
+            ]
             first = first or row
             file.write(",".join(row) + "\n")
     evidence = ", ".join(f"F{i} = {value}" for i, value in enumerate(first[:-1]))
@@ -150,8 +162,17 @@ def network_queries(path, leaves):
         pool = [name for name in variables if not (leaves and name in inner)]
         observed = rng.sample(pool, min(len(pool), 12 if leaves else 1 + index % 4))
         asked = rng.choice([name for name in variables if name not in observed])
-        queries.append((asked, _state(path, variables[asked], sample(asked)), {name: _state(path, variables[name], sample(name)) for name in observed}))
-    lines = [f'P({name} = "{state}" | ' + ", ".join(f'{k} = "{v}"' for k, v in evidence.items()) + ")" for name, state, evidence in queries]
+        queries.append(
+            (
+                asked,
+                _state(path, variables[asked], sample(asked)),
+                {name: _state(path, variables[name], sample(name)) for name in observed},
+            )
+        )
+    lines = [
+        f'P({name} = "{state}" | ' + ", ".join(f'{k} = "{v}"' for k, v in evidence.items()) + ")"
+        for name, state, evidence in queries
+    ]
     return "\n".join([f'load "{path}"', *lines]), queries, len(variables)
 
 
@@ -190,6 +211,14 @@ def homework(folder, students):
         lines = [f"Student {student}"]
         for asked, (value, working) in parts.items():
             number = f"{float(value) if rng.random() < 0.7 else rng.random():.{rng.randint(2, 5)}f}"
-            lines.append(rng.choice([f"({labels[asked]}) {number}", f"{asked} = {number}", f"{labels[asked]}) {asked} = {working}\n  = {number}"]))
+            lines.append(
+                rng.choice(
+                    [
+                        f"({labels[asked]}) {number}",
+                        f"{asked} = {number}",
+                        f"{labels[asked]}) {asked} = {working}\n  = {number}",
+                    ]
+                )
+            )
         (folder / "class" / f"student{student}.txt").write_text("\n".join(lines))
     return ["grade", str(folder / "key.prob"), str(folder / "class"), "--format", "csv"]

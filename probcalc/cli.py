@@ -1,7 +1,6 @@
 """The probcalc command."""
 
 import argparse
-import gc
 import math
 import os
 import sys
@@ -69,8 +68,6 @@ def _parser(grading: bool) -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    # Nearly all that is allocated lives until the end, so looking for garbage often is wasted time.
-    gc.set_threshold(100_000, 20, 20)
     terminal.prepare_streams()
     words = list(sys.argv[1:] if argv is None else argv)
     command = words.pop(0) if words[:1] in (["run"], ["grade"]) else "run"

@@ -115,5 +115,7 @@ def table_facts(parents, tables):
 
 def stated_wholly(domains, distribution):
     """Facts that fix a joint distribution, world by world."""
-    facts = [f"{written(all_of([is_value(*pair) for pair in world.items()]))} = {weight}" for world, weight in distribution]
+    facts = [
+        f"{written(all_of([is_value(*pair) for pair in world.items()]))} = {weight}" for world, weight in distribution
+    ]
     return [*declarations(domains), *facts]

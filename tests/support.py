@@ -59,4 +59,6 @@ def contains(record, true):
         return any(equal(each, true) for each in record["exact"])
     assert record["kind"] == "bounds", record
     low, high = number(record["lower"]), number(record["upper"])
-    return (low < true if record["lower_open"] else low <= true) and (true < high if record["upper_open"] else true <= high)
+    return (low < true if record["lower_open"] else low <= true) and (
+        true < high if record["upper_open"] else true <= high
+    )

@@ -27,7 +27,9 @@ def expect(mark, record, clashes):
     elif mark == "undefined":
         assert record["kind"] == mark
     elif mark == "contradiction":
-        assert set(record["conflict"]) == {*clashes, record["line"]} if clashes else record["line"] in record["conflict"]
+        assert (
+            set(record["conflict"]) == {*clashes, record["line"]} if clashes else record["line"] in record["conflict"]
+        )
     elif word == "error":
         assert record["kind"] == "error" and rest.lower() in record["message"].lower()
     elif word == "best":
@@ -39,7 +41,9 @@ def expect(mark, record, clashes):
         assert all(equal(*pair) for pair in zip(record["exact"], rest[3:].split("; "), strict=True))
     elif mark[0] == "{":
         wanted = dict(item.split(": ") for item in mark[1:-1].split("; "))
-        assert record["exact"].keys() == wanted.keys() and all(equal(record["exact"][key], wanted[key]) for key in wanted)
+        assert record["exact"].keys() == wanted.keys() and all(
+            equal(record["exact"][key], wanted[key]) for key in wanted
+        )
     elif mark[0] == "~":
         assert record["decimal"] == pytest.approx(float(mark[1:]), abs=10 ** -len(mark.partition(".")[2]))
     elif ends := re.fullmatch(r"([\[(])(.+), (.+)([\])])", mark):

@@ -24,7 +24,9 @@ def worked_steps(seed):
         for world in oracle.worlds({earlier: domains[earlier] for earlier in names[:index]})
     ]
     script = "\n".join(f"{oracle.written(*each)} = {oracle.probability(joint, *each)}" for each in givens)
-    (record,) = Runner().run(Source(f"{script}\nP(A | {rng.choice(['', 'not '])}{rng.choice([' and ', ' or ']).join(names[1:])})"))
+    (record,) = Runner().run(
+        Source(f"{script}\nP(A | {rng.choice(['', 'not '])}{rng.choice([' and ', ' or ']).join(names[1:])})")
+    )
     return rng, script, [(step.left, step.right, step.links[0], ex.Number(step.value)) for step in record.outcome.steps]
 
 
@@ -44,7 +46,11 @@ def walk(term):
 def rebuilt(term, target, change):
     if term is target:
         return change(term)
-    return ex.Operation(term.operator, *(rebuilt(each, target, change) for each in term.arguments)) if isinstance(term, ex.Operation) else term
+    return (
+        ex.Operation(term.operator, *(rebuilt(each, target, change) for each in term.arguments))
+        if isinstance(term, ex.Operation)
+        else term
+    )
 
 
 @pytest.mark.parametrize("seed", seeds(20))
@@ -54,7 +60,11 @@ def test_working_passes_and_a_changed_link_fails(seed):
         assert checked(script, [left, formula, numbers, value])["verdict"] == "correct"
         wrong_rule = with_one_changed(rng, formula, ex.Prob, lambda part: ex.add([part, ex.Prob(ex.Is("A", True))]))
         wrong_number = with_one_changed(rng, numbers, ex.Number, lambda part: ex.Number(part.value + Fraction(1, 7)))
-        changed = [[left, wrong_rule, numbers, value], [left, formula, wrong_number, value], [left, formula, numbers, ex.Number(value.value * 2)]]
+        changed = [
+            [left, wrong_rule, numbers, value],
+            [left, formula, wrong_number, value],
+            [left, formula, numbers, ex.Number(value.value * 2)],
+        ]
         assert [checked(script, chain)["link"] for chain in changed] == [1, 2, 3]
 
 

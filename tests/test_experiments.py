@@ -46,7 +46,9 @@ def quantity(rng):
 def event(rng, compound=True):
     if compound and rng.random() < 0.4:
         a, b = event(rng, False), event(rng, False)
-        return rng.choice([oracle.all_of([a, b]), oracle.Event(f"{a.text} or {b.text}", lambda w: a.holds(w) or b.holds(w))])
+        return rng.choice(
+            [oracle.all_of([a, b]), oracle.Event(f"{a.text} or {b.text}", lambda w: a.holds(w) or b.holds(w))]
+        )
     (text, value), k = quantity(rng), rng.randint(0, 4)
     sign, test = rng.choice([("=", int.__eq__), ("<", int.__lt__), (">=", int.__ge__), ("!=", int.__ne__)])
     return oracle.Event(f"{text} {sign} {k}", lambda w: test(value(w), k))
@@ -73,7 +75,9 @@ def test_means_and_variances(seed):
     if not total:
         assert [record["kind"] for record in records] == ["undefined"] * 2
         return
-    mean, square = (sum(weight * value(w) ** order for w, weight in outcomes if given.holds(w)) / total for order in (1, 2))
+    mean, square = (
+        sum(weight * value(w) ** order for w, weight in outcomes if given.holds(w)) / total for order in (1, 2)
+    )
     assert [Fraction(record["exact"]) for record in records] == [mean, square - mean**2]
     for record in records:
         assert_working_checks(script, record)
@@ -112,5 +116,9 @@ def test_variables_without_end_against_sums_of_floats(family):
 
 def test_a_hand_of_thirteen():
     cards = [f"C{i}" for i in range(13)]
-    record = one(f"draw {', '.join(cards)} from deck without replacement\nP(at least 2 of ({', '.join(f'{c}.rank = ace' for c in cards)}))")
-    assert Fraction(record["exact"]) == Fraction(sum(math.comb(4, k) * math.comb(48, 13 - k) for k in (2, 3, 4)), math.comb(52, 13))
+    record = one(
+        f"draw {', '.join(cards)} from deck without replacement\nP(at least 2 of ({', '.join(f'{c}.rank = ace' for c in cards)}))"
+    )
+    assert Fraction(record["exact"]) == Fraction(
+        sum(math.comb(4, k) * math.comb(48, 13 - k) for k in (2, 3, 4)), math.comb(52, 13)
+    )

@@ -7,7 +7,7 @@ import pytest
 import z3
 from support import one, rng_for, run, seeds
 
-from probcalc.solve import matrix, worlds
+from probcalc.solving import matrix, worlds
 
 SIGNS = {"=": "__eq__", "<": "__lt__", "<=": "__le__", ">": "__gt__", ">=": "__ge__", "!=": "__ne__"}
 
@@ -15,7 +15,10 @@ SIGNS = {"=": "__eq__", "<": "__lt__", "<=": "__le__", ">": "__gt__", ">=": "__g
 class Model:
     def __init__(self, domains):
         self.weights = [(world, z3.Real(f"w{index}")) for index, world in enumerate(oracle.worlds(domains))]
-        self.axioms = [z3.Sum([weight for _, weight in self.weights]) == 1, *(weight >= 0 for _, weight in self.weights)]
+        self.axioms = [
+            z3.Sum([weight for _, weight in self.weights]) == 1,
+            *(weight >= 0 for _, weight in self.weights),
+        ]
 
     def mass(self, *events):
         return z3.Sum([z3.RealVal(0), *(w for world, w in self.weights if all(each.holds(world) for each in events))])
@@ -57,6 +60,7 @@ def engine(request, monkeypatch):
     """Small problems would otherwise never reach the junction tree, or the numpy pricing."""
     if request.param == "cliques":
         monkeypatch.setattr(worlds, "_ONE_TABLE", 1)
+        monkeypatch.setattr(worlds, "_COLUMNS_FOR_A_ROW", 0)
     if request.param == "dense":
         monkeypatch.setattr(matrix, "_DENSE_ENTRIES", 0)
         monkeypatch.setattr(matrix, "_DENSE_SHARE", 0)
@@ -80,7 +84,9 @@ def test_answers_agree_with_z3(seed, engine):
             assert not can_be(">=", 0)
         elif record["kind"] == "value":
             assert can_be("=", record["exact"]) and not can_be("!=", record["exact"])
-            assert_working_is_true(record, script, oracle.stated_wholly(domains, joint) if oracle.mass(joint, given) else [])
+            assert_working_is_true(
+                record, script, oracle.stated_wholly(domains, joint) if oracle.mass(joint, given) else []
+            )
         else:
             low, high, step = Fraction(record["lower"]), Fraction(record["upper"]), Fraction(1, 10**12)
             assert record["tight"] and not can_be("<", low) and not can_be(">", high)
@@ -92,7 +98,11 @@ def assert_working_is_true(record, script, whole):
     """Under the facts, and in the distribution from which they were drawn (wherever the step is defined there)."""
     steps = record["steps"]
     assert steps[-1]["left"] == record["question"] and steps[-1]["exact"] == record["exact"]
-    checks = [f"check {step['left']} = {step['right']}" + f" = {step['exact']}" * bool(step["exact"]) for step in steps if step["right"]]
+    checks = [
+        f"check {step['left']} = {step['right']}" + f" = {step['exact']}" * bool(step["exact"])
+        for step in steps
+        if step["right"]
+    ]
     assert {each["verdict"] for each in run("\n".join([script, *checks]), explain=False)} <= {"correct"}
     for each in run("\n".join([*whole, *checks]), explain=False) if whole else ():
         assert each["verdict"] == "correct" or "undefined" in each["message"]
@@ -119,7 +129,9 @@ def test_suggestions_settle_the_question(seed):
     joint = oracle.random_joint(rng, domains, zeros=0)
     questions = [oracle.random_question(rng, domains, 1) for _ in range(len(domains) * 2)]
     *facts, asked = [(oracle.written(*each), oracle.probability(joint, *each)) for each in questions]
-    script = "\n".join([*oracle.declarations(domains), *(f"{left} = {value}" for left, value in facts if value is not None)])
+    script = "\n".join(
+        [*oracle.declarations(domains), *(f"{left} = {value}" for left, value in facts if value is not None)]
+    )
     for text in one(f"{script}\n{asked[0]}").get("suggest", ()):
         if not text.startswith("independent"):
             text += " = " + one("\n".join([*oracle.stated_wholly(domains, joint), text]))["exact"]

@@ -20,7 +20,9 @@ def assert_working_checks(script, record):
 def test_elimination_agrees_with_enumeration(seed):
     rng = rng_for(seed)
     domains, parents, tables, joint = oracle.random_network(rng, rng.randint(2, 6))
-    script = "\n".join([*oracle.declarations(domains), oracle.network_line(parents), *oracle.table_facts(parents, tables)])
+    script = "\n".join(
+        [*oracle.declarations(domains), oracle.network_line(parents), *oracle.table_facts(parents, tables)]
+    )
     for _ in range(4):
         question = oracle.random_question(rng, domains, rng.randint(0, 2))
         record, true = one(f"{script}\n{oracle.written(*question)}"), oracle.probability(joint, *question)
@@ -33,18 +35,26 @@ def test_d_separation_agrees_with_enumeration(seed):
     rng = rng_for(f"d{seed}")
     domains, parents, _, _ = oracle.random_network(rng, rng.randint(3, 5))
     # Large random weights make a chance independence all but impossible.
-    weights = {(name, key): rng.randint(1, 10**9) for name in domains for key in product(*(domains[each] for each in (*parents[name], name)))}
+    weights = {
+        (name, key): rng.randint(1, 10**9)
+        for name in domains
+        for key in product(*(domains[each] for each in (*parents[name], name)))
+    }
 
     def chance(name, world):
         row = tuple(world[parent] for parent in parents[name])
-        return Fraction(weights[name, (*row, world[name])], sum(weights[name, (*row, value)] for value in domains[name]))
+        return Fraction(
+            weights[name, (*row, world[name])], sum(weights[name, (*row, value)] for value in domains[name])
+        )
 
     joint = [(world, math.prod(chance(name, world) for name in domains)) for world in oracle.worlds(domains)]
     a, b, *observed = rng.sample(list(domains), rng.randint(2, min(4, len(domains))))
     apart = True
     for world in oracle.worlds({name: domains[name] for name in (a, b, *observed)}):
         x, y, *given = (oracle.is_value(*pair) for pair in world.items())
-        apart &= oracle.mass(joint, x, y, *given) * oracle.mass(joint, *given) == oracle.mass(joint, x, *given) * oracle.mass(joint, y, *given)
+        apart &= oracle.mass(joint, x, y, *given) * oracle.mass(joint, *given) == oracle.mass(
+            joint, x, *given
+        ) * oracle.mass(joint, y, *given)
     question = f"independent {a}, {b}{' given ' * bool(observed)}{', '.join(observed)} ?"
     record = one("\n".join([*oracle.declarations(domains), oracle.network_line(parents), question]))
     assert record["holds"] == ("yes" if apart else "depends")
@@ -74,12 +84,22 @@ def test_true_facts_never_clash_and_the_truth_is_in_the_answer(seed):
     condition = [oracle.is_value("C", value) for value in (True, False)] if "C" in domains else [oracle.ALWAYS]
     natural = [(oracle.is_value(name, True), given) for name in domains if name != "C" for given in condition]
     natural += [(condition[0], oracle.ALWAYS)] * ("C" in domains)
-    stated = rng.sample(natural, len(natural) - rng.randint(0, 1)) + [oracle.random_question(rng, domains, 1) for _ in range(rng.randint(0, 2))]
-    facts = [f"{oracle.written(*each)} = {value}" for each in stated if (value := oracle.probability(joint, *each)) is not None]
+    stated = rng.sample(natural, len(natural) - rng.randint(0, 1)) + [
+        oracle.random_question(rng, domains, 1) for _ in range(rng.randint(0, 2))
+    ]
+    facts = [
+        f"{oracle.written(*each)} = {value}"
+        for each in stated
+        if (value := oracle.probability(joint, *each)) is not None
+    ]
     script = "\n".join([*oracle.declarations(domains), independence, *facts])
     question = oracle.random_question(rng, domains, 1)
     record, true = one(f"{script}\n{oracle.written(*question)}", timeout=3), oracle.probability(joint, *question)
-    assert record["kind"] in ("undefined", "unknown") if true is None else record["kind"] == "unknown" or contains(record, true)
+    assert (
+        record["kind"] in ("undefined", "unknown")
+        if true is None
+        else record["kind"] == "unknown" or contains(record, true)
+    )
     assert_working_checks(script, record)
 
 

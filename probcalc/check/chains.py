@@ -19,8 +19,8 @@ from probcalc.model.facts import Relation
 from probcalc.model.notation import Notation
 from probcalc.model.numbers import Exact, is_formula, rounds_to, typed_precision
 from probcalc.model.results import PASSING, Steps
-from probcalc.solve.region import Several
-from probcalc.solve.solver import Solver
+from probcalc.solving.region import Several
+from probcalc.solving.solver import Solver
 
 _MOST_READINGS = 256
 
@@ -134,9 +134,10 @@ class Judge:
         decimals = [
             part for part in subterms(side) if isinstance(part, Number) and part.typed and typed_precision(part.typed)
         ]
-        if not decimals or any(map(is_formula, targets)):
+        if not decimals or isinstance(side, Number) or any(map(is_formula, targets)):
             return None
-        pool = [*self._numbers([part for each in before for part in subterms(each)]), *self.quantities(question)]
+        pool = self._numbers([part for each in before for part in subterms(each)])
+        pool += self.quantities(question)
         options = {
             (each.value, each.typed): [
                 each,

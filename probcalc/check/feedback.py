@@ -13,7 +13,7 @@ from probcalc.model.facts import Claim, Relation, write_claim
 from probcalc.model.notation import range_phrase, series
 from probcalc.model.results import PASSING, Check, Steps, Truth
 from probcalc.model.rule_names import rule_in_words
-from probcalc.solve.region import Range, Several
+from probcalc.solving.region import Range, Several
 
 _VERDICT_FOR = {"yes": "correct", "no": "wrong", "depends": "undetermined"}
 
@@ -115,11 +115,9 @@ def _fault(judge: Judge, left: Term, right: Term, verdict: str, question: Term) 
             if isinstance(found, Several):
                 can_be = f"it is {series(map(write.value, found.values), 'or')}"
             return f"The facts do not fix {write(side)}: {can_be}.", f"Do the facts fix {write(side)}?"
-    if verdict == "close" and isinstance(right, Number):
-        return (
-            f"Close, but {_stating(judge, left)}; give at least two significant digits, rightly rounded.",
-            "Close. Check your rounding.",
-        )
+    if verdict == "close" and not right.measured:
+        advice = "Keep at least two significant digits, and round only at the end."
+        return f"Close, but {_stating(judge, left if left.measured else question)}. {advice}", f"Close. {advice}"
     if right.measured:
         steps = judge.working(left) if isinstance(left, ex.Measure) else ()
         rule = (

@@ -25,8 +25,10 @@ def nearness(true: Exact, claimed: Exact, typed: Term, tolerance: Fraction | Non
     if is_formula(true) or is_formula(claimed):
         return "wrong"
     digits = rounds_to(true, claimed, typed.typed) if isinstance(typed, Number) else 0
+    if digits > 1:
+        return "rounded"
     size, error = abs(approximately(true)), abs(approximately(true - claimed))
-    if digits > 1 or (tolerance is not None and error <= tolerance * size):
+    if tolerance is not None and error <= tolerance * size:
         return "rounded"
     return "close" if digits or error <= _CLOSE * size else "wrong"
 

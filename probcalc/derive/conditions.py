@@ -13,9 +13,9 @@ from probcalc.model.expressions import OPPOSITE, Is, Prob, Symbol, Term
 from probcalc.model.facts import Experiment, Fact, Relation, write_claim
 from probcalc.model.notation import Notation, plain
 from probcalc.model.numbers import Exact, is_formula
-from probcalc.solve import answers
-from probcalc.solve.answers import Formula
-from probcalc.solve.solver import Solver
+from probcalc.solving import answers
+from probcalc.solving.answers import Formula
+from probcalc.solving.solver import Solver
 
 _MOST_CELLS = 16
 _MOST_COMPARED = 40
@@ -27,7 +27,7 @@ def conditions(solver: Solver, term: Term, formula: Formula) -> tuple[str, ...]:
     found = [
         each
         for each in dict.fromkeys(_candidates(solver, term, formula))
-        if symbols & {*each.left.symbols, *each.right.symbols}
+        if each.sign == "!=" or symbols & {*each.left.symbols, *each.right.symbols}
     ]
     found.sort(
         key=lambda each: (len({*each.left.symbols, *each.right.symbols}), each.sign not in "<>", each.sign == "!=")

@@ -14,10 +14,10 @@ from probcalc.model.facts import Exclusion, Fact, Implication, Independence, Rel
 from probcalc.model.notation import Notation, series
 from probcalc.model.numbers import is_formula
 from probcalc.model.results import Contradiction
-from probcalc.solve.answers import Formula
-from probcalc.solve.independence import relations_of
-from probcalc.solve.region import End, Range, Several
-from probcalc.solve.solver import Solver
+from probcalc.solving.answers import Formula
+from probcalc.solving.independence import relations_of
+from probcalc.solving.region import End, Range, Several
+from probcalc.solving.solver import Solver
 
 Item = TypeVar("Item")
 

@@ -17,13 +17,13 @@ from probcalc.model.notation import series
 from probcalc.model.numbers import Exact, is_formula
 from probcalc.model.results import Step
 from probcalc.model.variables import Value
-from probcalc.solve.matrix import Form
-from probcalc.solve.polynomial import HAPPENS, Atom, Monomial, Polynomial, Ratio
-from probcalc.solve.simplex import Simplex
-from probcalc.solve.solver import Solver
-from probcalc.solve.structure import Entry
-from probcalc.solve.system import System
-from probcalc.solve.worlds import assignments
+from probcalc.solving.matrix import Form
+from probcalc.solving.polynomial import HAPPENS, Atom, Monomial, Polynomial, Ratio
+from probcalc.solving.simplex import Simplex
+from probcalc.solving.solver import Solver
+from probcalc.solving.structure import Entry
+from probcalc.solving.system import System
+from probcalc.solving.worlds import assignments
 
 _MOST_UNKNOWNS = 32
 _MOST_TO_PRUNE = 30
@@ -42,7 +42,9 @@ def needed_facts(solver: Solver, facts: Sequence[Fact], term: Term, values: tupl
     for fact in reversed(facts) if len(facts) <= _MOST_TO_PRUNE and wanted is not None else ():
         claim = fact.claim
         # A range for a symbol is never written out as an equation, so nothing is gained by dropping it.
-        is_range = isinstance(claim, Relation) and claim.sign != "=" and not (claim.left.measured or claim.right.measured)
+        is_range = (
+            isinstance(claim, Relation) and claim.sign != "=" and not (claim.left.measured or claim.right.measured)
+        )
         if isinstance(claim, Relation | Exclusion | Implication) and not is_range:
             fewer = [other for other in kept if other is not fact]
             with suppress(GaveUpError):
@@ -219,7 +221,11 @@ def _solution(
     ]
     value_of = working.solver.value if any(map(is_formula, values)) else working.solver.number
     found_values = ((letter, meaning, value_of(meaning)) for letter, meaning in named[:12])
-    solved = [(letter, value) for letter, meaning, value in found_values if value is not None and (meaning != letter or not is_formula(value))]
+    solved = [
+        (letter, value)
+        for letter, meaning, value in found_values
+        if value is not None and (meaning != letter or not is_formula(value))
+    ]
     if solved:
         return [
             f"Solving the equations together gives {series(f'{letter.name} = {working.write.value(value)}' for letter, value in solved)}."

@@ -26,6 +26,10 @@ def expectation(working: Working, term: Expect, explain: Explain) -> bool:
         return _by(working, "expectation", term, Prob(subject.event, term.given), explain)
     if _by_formula(working, term, subject, term.given, "mean"):
         return True
+    if isinstance(subject, Operation) and subject.operator == "^" and subject.arguments[1].constant == 2:
+        base = subject.arguments[0]
+        if _by_formula(working, spread_of := ex.variance_of(base, term.given), base, term.given, "variance"):
+            return _by(working, "variance", term, add([spread_of, ex.power(Expect(base, term.given), 2)]), explain)
     if (spread := _linear(subject, term.given)) and _by(working, "linearity", term, spread, explain):
         return True
     cases = working.known.cases(subject.variable) if isinstance(subject, Random) and not term.conditional else []
@@ -132,6 +136,15 @@ def variance(working: Working, term: Shorthand, explain: Explain) -> bool:
     if _by_formula(working, term, subject, given, "variance"):
         return True
     if (
+        isinstance(subject, Operation)
+        and sum(part.random for part in subject.arguments) == 1
+        and subject.operator in "+-*"
+    ):
+        (inner,), scales = ([part for part in subject.arguments if part.random == side] for side in (True, False))
+        factor = [ex.power(multiply(scales), 2)] * (subject.operator == "*")
+        note = "A factor comes out squared." if factor else "Shifting or reflecting leaves the variance unchanged."
+        return _by(working, "variance", term, multiply([*factor, ex.variance_of(inner, given)]), explain, note)
+    if (
         not isinstance(subject, Operation)
         or subject.operator != "+"
         or given != ex.TRUE
@@ -144,9 +157,5 @@ def variance(working: Working, term: Shorthand, explain: Explain) -> bool:
         structure.separates(one.variables, other.variables, ()) for one, other in combinations(parts, 2)
     ):
         return False
-    note = (
-        "The variances of independent terms add."
-        if len(parts) > 1
-        else "Adding a constant leaves the variance unchanged."
-    )
+    note = "The variances of independent terms add."
     return _by(working, "independence", term, add(ex.variance_of(part, given) for part in parts), explain, note)

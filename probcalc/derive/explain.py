@@ -11,8 +11,8 @@ from probcalc.model.expressions import Density, Expect, Prob, Shorthand, Symbol,
 from probcalc.model.notation import Notation
 from probcalc.model.numbers import Exact, same
 from probcalc.model.results import Step, Steps
-from probcalc.solve.solver import Solver
-from probcalc.solve.structure import Sample, Structure
+from probcalc.solving.solver import Solver
+from probcalc.solving.structure import Sample, Structure
 
 _MOST_SEARCHED_VARIABLES = 40
 _SHORT_ROUTE = 4

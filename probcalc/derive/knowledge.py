@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from probcalc.derive.diagrams import ALWAYS, Diagram
@@ -12,10 +13,11 @@ from probcalc.model.facts import Exclusion, Experiment, Fact, Implication, Indep
 from probcalc.model.notation import Notation
 from probcalc.model.numbers import Exact
 from probcalc.model.variables import Value
-from probcalc.solve.graph import bits
-from probcalc.solve.solver import Solver
+from probcalc.solving.graph import bits
+from probcalc.solving.solver import Solver
 
-MOST_CELLS = 120
+MOST_CELLS = 2_000
+_MOST_NEAR = 60
 
 
 class Goal:
@@ -164,7 +166,10 @@ class Knowledge:
 
     def near(self, node: int) -> list[Goal]:
         """The goals that the facts mention and that share a variable with the node."""
-        return list(dict.fromkeys(goal for bit in bits(self.diagram.support[node]) for goal in self._near.get(bit, ())))
+        near = list(dict.fromkeys(goal for bit in bits(self.diagram.support[node]) for goal in self._near.get(bit, ())))
+        if len(near) > _MOST_NEAR:  # in a large table, only the cells that touch it
+            near = list(islice((goal for goal in near if self.diagram.overlap(goal.event, node)), _MOST_NEAR))
+        return near
 
     def possible(self, a: int, b: int = ALWAYS) -> bool:
         return self.diagram.overlap(a, b, self.certain)

@@ -7,9 +7,9 @@ from itertools import chain, count
 from probcalc.model.exact import as_term, evaluate, tidy
 from probcalc.model.expressions import Number, Symbol, Term, add, minus, multiply, power
 from probcalc.model.problem import Problem
-from probcalc.solve.factoring import Factoring
-from probcalc.solve.polynomial import ONE, Atom, Monomial, Opaque, Polynomial, Ratio, exact_atom
-from probcalc.solve.translation import Translation
+from probcalc.solving.factoring import Factoring
+from probcalc.solving.polynomial import ONE, Atom, Monomial, Opaque, Polynomial, Ratio, exact_atom
+from probcalc.solving.translation import Translation
 
 _PLAIN_ALGEBRA = Translation(Factoring((), {}))
 

@@ -15,8 +15,8 @@ from probcalc.model.expressions import Density, Event, Is, Measure, Number, Prob
 from probcalc.model.notation import series
 from probcalc.model.problem import Problem
 from probcalc.model.variables import Value
-from probcalc.solve.graph import ancestors
-from probcalc.solve.structure import Sample, Structure
+from probcalc.solving.graph import ancestors
+from probcalc.solving.structure import Sample, Structure
 
 _WRITTEN_TERMS = 4
 _SMALL_NETWORK = 14

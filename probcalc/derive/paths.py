@@ -9,9 +9,9 @@ from probcalc.model import expressions as ex
 from probcalc.model.facts import Fact, Independence, Network, Table
 from probcalc.model.notation import Notation, series
 from probcalc.model.results import Example
-from probcalc.solve.graph import Parents, ancestors, open_path
-from probcalc.solve.independence import relations_of
-from probcalc.solve.solver import Solver
+from probcalc.solving.graph import Parents, ancestors, open_path
+from probcalc.solving.independence import relations_of
+from probcalc.solving.solver import Solver
 
 _NAMED_PATHS = 3
 _MOST_STEPS = 2_000

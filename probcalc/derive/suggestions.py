@@ -8,15 +8,16 @@ from probcalc.derive.diagrams import ALWAYS, NEVER, Diagram
 from probcalc.model import expressions as ex
 from probcalc.model.exact import as_term, tidy
 from probcalc.model.expressions import Event, Is, Number, Prob, Random, Symbol, Term
-from probcalc.model.facts import Claim, Fact, Independence, Relation, write_claim
+from probcalc.model.facts import Claim, Exclusion, Fact, Independence, Relation, names_in, write_claim
 from probcalc.model.notation import Notation
 from probcalc.model.results import Suggestion
-from probcalc.solve.solver import Solver
-from probcalc.solve.structure import Entry
+from probcalc.solving.solver import Solver
+from probcalc.solving.structure import Entry
 
 _WANTED = 3
 _MOST_TRIED = 30
 _MOST_FACTS = 24
+_MOST_WORLDS = 2_000
 # A value with no pattern to it, so that settling at this one means settling at almost any.
 _SOMEWHERE = Fraction(37, 89)
 
@@ -31,7 +32,7 @@ def suggestions(solver: Solver, term: Term, write: Notation) -> Iterator[Suggest
         facts = tuple(fact for fact in facts if not isinstance(fact.claim, Relation) or set(fact.names) <= set(names))
     nearby = solver.given(facts)
     independence = next(
-        filter(None, (_independence(solver, nearby, term, claim, write) for claim in _independences(nearby, term))),
+        filter(None, (_assumed(solver, nearby, term, claim, write) for claim in _assumptions(nearby, term))),
         None,
     )
     settling = (each for each in islice(_candidates(nearby, term), _MOST_TRIED) if _settles(nearby, term, each))
@@ -127,8 +128,19 @@ def _simple_events(expression: ex.Expr) -> Iterator[Event]:
             yield from _simple_events(part)
 
 
-def _independences(solver: Solver, term: Term) -> Iterator[Independence]:
+def _assumptions(solver: Solver, term: Term) -> Iterator[Independence | Exclusion]:
+    """What an exercise often takes for granted."""
     variables = solver.problem.variables
+    relations = [fact.claim for fact in solver.problem.facts if isinstance(fact.claim, Relation)]
+    priors = {
+        each.left.event: each.right.constant
+        for each in relations
+        if isinstance(each.left, Prob) and not each.left.conditional
+    }
+    conditions = {part.given for each in relations for part in ex.measures(each.left)}
+    cases = {event: value for event, value in priors.items() if event in conditions and value}
+    if len(ex.variables_of(cases)) > 1 and sum(cases.values()) == 1:
+        yield Exclusion(tuple(cases), True)
 
     def whole(names: tuple[str, ...]) -> tuple[ex.Expr, ...]:
         return tuple(Is(name, True) if variables[name].is_event else Random(name) for name in names)
@@ -155,10 +167,10 @@ def _independences(solver: Solver, term: Term) -> Iterator[Independence]:
         yield Independence(whole(everything))
 
 
-def _independence(
-    solver: Solver, nearby: Solver, term: Term, claim: Independence, write: Notation
+def _assumed(
+    solver: Solver, nearby: Solver, term: Term, claim: Independence | Exclusion, write: Notation
 ) -> Suggestion | None:
-    if len(set(claim.items + claim.across)) < len(claim.items + claim.across):
+    if isinstance(claim, Independence) and len(set(claim.items + claim.across)) < len(claim.items + claim.across):
         return None
     informed = _with(nearby, claim)
     # Only what stays linear is tried, so that an open answer never waits for z3.
@@ -172,6 +184,9 @@ def _independence(
     return Suggestion(write_claim(claim, write), tidy(value))
 
 
-def _fits(solver: Solver, claim: Independence) -> bool:
+def _fits(solver: Solver, claim: Independence | Exclusion) -> bool:
+    """Checking against all of many entangled facts would take as long again as the answer did."""
+    if solver.system(names_in(claim)).region().worlds.size > _MOST_WORLDS:
+        return False
     whole = _with(solver, claim)
     return whole.consistent(whole.problem.facts[-1:])

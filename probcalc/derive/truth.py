@@ -15,11 +15,11 @@ from probcalc.model.facts import Claim, Exclusion, Implication, Independence, Ne
 from probcalc.model.notation import Notation, range_phrase, series
 from probcalc.model.numbers import Exact
 from probcalc.model.results import Example, Step, Steps, Truth, Undefined
-from probcalc.solve.independence import relations_of
-from probcalc.solve.polynomial import Polynomial
-from probcalc.solve.region import Range
-from probcalc.solve.solver import Solver
-from probcalc.solve.worlds import assignments
+from probcalc.solving.independence import relations_of
+from probcalc.solving.polynomial import Polynomial
+from probcalc.solving.region import Range
+from probcalc.solving.solver import Solver
+from probcalc.solving.worlds import assignments
 
 _MOST_WORLDS = 16
 
@@ -64,6 +64,21 @@ def whether(solver: Solver, claims: Sequence[Claim], write: Notation, explained:
     failing = next((relation for relation in relations if solver.possible([_denied(relation), *defined])), None)
     if failing is None or not solver.possible(relations):
         holds = "no" if failing else "yes"
+        items = [
+            item
+            for claim in claims
+            if isinstance(claim, Independence)
+            for item in claim.items
+            if isinstance(item, ex.Random)
+        ]
+        if not failing and (
+            vague := next(
+                (item.variable for item in items if not solver.problem.variables[item.variable].is_finite), None
+            )
+        ):
+            raise GaveUpError(
+                f"that depends on values of {vague} that no fact names; declare them all, or ask about events"
+            )
         if not explained:
             return Truth(question, holds, "")
         decisive = next((each for each in relations if not solver.possible([each])), failing) if failing else None
@@ -111,7 +126,12 @@ def _by_shape(solver: Solver, claim: Independence, question: str, write: Notatio
     whole = all(isinstance(each, ex.Is | ex.Random) for each in (*claim.items, *claim.across)) and len(names) == len(
         claim.items + claim.across
     )
-    if only_arrows and whole and claim.where == ex.TRUE and (reason := _path(solver, claim, "depends")):
+    whole = (
+        whole and all(len(solver.problem.variables[name].values) > 1 for name in facts[0].names)
+        if only_arrows
+        else False
+    )
+    if whole and claim.where == ex.TRUE and (reason := _path(solver, claim, "depends")):
         from probcalc.derive.paths import network_examples
 
         return Truth(question, "depends", reason, examples=network_examples(solver, claim, write))

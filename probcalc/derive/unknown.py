@@ -17,9 +17,9 @@ from probcalc.model.facts import Fact, Relation
 from probcalc.model.notation import series
 from probcalc.model.numbers import Exact, is_formula, same
 from probcalc.model.results import Step
-from probcalc.solve.answers import Formula
-from probcalc.solve.polynomial import Polynomial
-from probcalc.solve.region import Several
+from probcalc.solving.answers import Formula
+from probcalc.solving.polynomial import Polynomial
+from probcalc.solving.region import Several
 
 _EFFORT = 60
 _MOST_FACTS = 14

@@ -7,7 +7,7 @@ from probcalc.model.expressions import Measure, Shorthand, Symbol, Term, measure
 from probcalc.model.facts import Relation
 from probcalc.model.numbers import Exact, same
 from probcalc.model.results import Step
-from probcalc.solve.solver import Solver
+from probcalc.solving.solver import Solver
 
 
 def always_equal(solver: Solver, left: Term, right: Term) -> bool:
@@ -17,13 +17,10 @@ def always_equal(solver: Solver, left: Term, right: Term) -> bool:
 
 def verified(solver: Solver, steps: Sequence[Step]) -> bool:
     """Each left side has the value stated, and so has each right side, from the facts and the steps before it."""
-    values: dict[Term, Term] = {
-        fact.claim.left: fact.claim.right
-        for fact in solver.facts_about(steps[-1].left.variables)
-        if isinstance(fact.claim, Relation) and fact.claim.sign == "=" and not fact.claim.right.measured
-        if not isinstance(fact.claim.left, Symbol)
-    }
-    rows = {fact.claim.left for fact in solver.problem.facts if isinstance(fact.claim, Relation) and fact.claim.vacuous}
+    facts = solver.facts_about(name for step in steps for name in step.left.variables)
+    relations = [fact.claim for fact in facts if isinstance(fact.claim, Relation) and fact.claim.sign == "="]
+    values = {left: right for _, left, right, _ in relations if not right.measured and not isinstance(left, Symbol)}
+    rows = {relation.left for relation in relations if relation.vacuous}
     for step in steps:
         if rows and step.right and not all(solver.is_defined(part) for part in measures(step.right) if part in rows):
             return False

@@ -16,7 +16,7 @@ from probcalc.model.facts import Relation
 from probcalc.model.notation import Notation
 from probcalc.model.numbers import Exact, approximately
 from probcalc.model.results import Grid, Step
-from probcalc.solve.solver import Solver
+from probcalc.solving.solver import Solver
 
 _LONGEST_PUT_IN = 16
 _ADDITIVE = ("complement", "de-morgan", "addition", "exclusive", "difference", "total", "equivalent", "subset", "axiom")

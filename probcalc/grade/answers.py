@@ -24,9 +24,9 @@ _OPEN = re.compile(
     r"|undetermined|not determined|indeterminate|^(it )?depends",
     re.IGNORECASE,
 )
-_YES_OR_NO = re.compile(r"(yes|true|no|false)\b", re.IGNORECASE)
+_YES_OR_NO = re.compile(r"(yes|true|no|false)\b(?! (?:idea|clue|time|answer))", re.IGNORECASE)
 _INTERVAL = (
-    r"([\[(])([^,]+),([^,]+)([\])])|(?:between|from) (.+?) (?:and|to) (.+)|([^<≤]+)(<=|<|≤)[^<≤]+(<=|<|≤)([^<≤]+)"
+    r"([\[(])([^,]+),([^,]+)([\])])|(?:between |from |)(.+?) (?:and|to) (.+)|([^<≤]+)(<=|<|≤)[^<≤]+(<=|<|≤)([^<≤]+)"
 )
 _RIGHT = Mark("correct", FULL, "Right.", "Right.")
 
@@ -60,6 +60,11 @@ def mark_answer(part: Part, text: str) -> Mark:
             claimed = sorted((_value(part, each) for each in listed), key=lambda term: part.judge.value(term))  # type: ignore[arg-type, return-value]
             return _each(part, outcome.exact, claimed) if len(claimed) == len(outcome.exact) else _wrong(part)
     assert isinstance(outcome, res.Value | res.Bounds | res.Choices)
+    if len(forms := text.split(" or ")) == 2 and isinstance(outcome, res.Value) and "P(" not in forms[1]:
+        # `18/67 or 0.269` is one answer in two forms; two different guesses are no answer.
+        if part.judge.chain([_value(part, form) for form in forms]).failing:
+            raise InputError("this gives two different answers")
+        text = " = ".join(forms)
     return _chain(part, outcome, chain_for(part, outcome.question, text), text)
 
 
@@ -110,23 +115,19 @@ def _wrong(part: Part) -> Mark:
 
 
 def _yes_or_no(part: Part, text: str) -> str:
-    if word := _YES_OR_NO.match(text.lstrip("*\"'")):
-        return "yes" if word[1].lower() in ("yes", "true") else "no"
+    """The opening word, the closing word and any verdict in words must agree."""
+    text = text[:500].strip("*\"' ")
     claim = part.question.claims[0] if isinstance(part.question, Whether) else None
-    quality = (
-        "independent"
-        if isinstance(claim, Independence)
-        else "exclusive|disjoint"
-        if isinstance(claim, Exclusion)
-        else "consistent"
-    )
-    if said := re.search(
-        rf"(\bnot |n.t |\bin(?=consistent))?(?:mutually )?(?:{quality})|\b(dependent)", text[:500], re.IGNORECASE
-    ):
-        return "no" if said[1] or said[2] else "yes"
-    if word := re.search(r"\b(yes|no)\W*$", text[-100:], re.IGNORECASE):
-        return word[1].lower()
-    raise InputError("expected yes, no or depends")
+    quality = {Independence: "(?:in)?dependent", Exclusion: "exclusive|disjoint"}.get(type(claim), "(?:in)?consistent")
+    words = (_YES_OR_NO.match(text), re.search(r"(?:^|[,:;.] |so )(yes|no)\W*$", text, re.IGNORECASE))
+    verdicts = {word[1].lower() in ("yes", "true") for word in words if word}
+    # Only the first clause: a reason may well say what would hold if they were independent.
+    clause = re.split(r"\b(?:because|since|if|as)\b", text, maxsplit=1)[0]
+    for said in re.finditer(rf"(\bnot |n.t )?(?:mutually )?\b({quality})", clause, re.IGNORECASE):
+        verdicts.add(bool(said[1]) == (said[2].lower() in ("dependent", "inconsistent")))
+    if len(verdicts) != 1:
+        raise InputError("expected one of yes, no and depends")
+    return "yes" if verdicts.pop() else "no"
 
 
 def _named_values(best: res.Best, text: str) -> set[str]:

@@ -36,7 +36,9 @@ def carried_from(part: Part, text: str, slips: Mapping[Part, Fraction]) -> list[
                     return list(chosen)
             claimed = part.judge.value(side)
             routes = (
-                _routes(part, tuple(chosen)) if failing[0] == 1 else [(Step("given", outcome.question, before, None),)]
+                [route for each in chosen for route in _routes(part, each)]
+                if failing[0] == 1
+                else [(Step("given", outcome.question, before, None),)]
             )
             for value in (_worked_with(part, route, chosen) for route in routes) if claimed is not None else ():
                 if (
@@ -66,10 +68,10 @@ def _mended(term: Term, slips: Mapping[Part, Fraction]) -> Term:
 
 
 @lru_cache(maxsize=1_000)
-def _routes(part: Part, earlier: tuple[Part, ...]) -> list[Steps]:
-    """The model working, the working that starts from the earlier answers, and the definition."""
+def _routes(part: Part, earlier: Part) -> list[Steps]:
+    """The model working, the working that starts from the earlier answer, and the definition: those that use it."""
     truth, solver = _truth(part), part.judge.solver
-    known = [Fact(Relation("=", _truth(each).question, as_term(_truth(each).exact))) for each in earlier]
+    known = [Fact(Relation("=", _truth(earlier).question, as_term(_truth(earlier).exact)))]
     routes = [
         truth.steps,
         derive(solver.given([*solver.problem.facts, *known]), [(truth.question, (truth.exact,))], part.judge.write),
@@ -85,7 +87,16 @@ def _routes(part: Part, earlier: tuple[Part, ...]) -> list[Steps]:
                 ),
             )
         )
-    return routes
+    return [
+        steps
+        for steps in routes
+        if any(_answers(part, used, earlier) for step in steps if step.right for used in ex.quantities(step.right))
+    ]
+
+
+@lru_cache(maxsize=10_000)
+def _answers(part: Part, term: Term, earlier: Part) -> bool:
+    return is_same(term, _truth(earlier).question, part.problem)
 
 
 def _worked_with(part: Part, steps: Steps, slips: Mapping[Part, Fraction]) -> Fraction | None:
@@ -94,9 +105,7 @@ def _worked_with(part: Part, steps: Steps, slips: Mapping[Part, Fraction]) -> Fr
     def value(term: Term) -> Term | None:
         if not isinstance(term, ex.Measure | ex.Shorthand):
             return None
-        wrong = next(
-            (value for each, value in slips.items() if is_same(term, _truth(each).question, part.problem)), None
-        )
+        wrong = next((value for each, value in slips.items() if _answers(part, term, each)), None)
         found = values.get(term) if wrong is None else Number(wrong)
         true = None if found else part.judge.value(term)
         return found or (None if true is None else as_term(true))

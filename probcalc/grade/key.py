@@ -9,7 +9,7 @@ from probcalc.files.text import read_text
 from probcalc.model.notation import Notation
 from probcalc.model.results import Contradiction, Error, GaveUp, Record
 from probcalc.session import Asked, Runner, Settings
-from probcalc.solve.solver import Solver
+from probcalc.solving.solver import Solver
 from probcalc.syntax.source import Source
 
 

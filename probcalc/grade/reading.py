@@ -20,17 +20,36 @@ from probcalc.syntax.source import Source
 from probcalc.syntax.tokens import tokenize, with_depth
 from probcalc.syntax.tree import Node
 
-_HEADING = re.compile(r"[#*\s]*(?:problem|question|exercise)\b[\s:#]*(.*?)[\s:.*]*$", re.IGNORECASE)
+_HEADING = re.compile(
+    r"[#*\s]*(?:(?:problem|question|exercise)\b|q(?=\.? ?\d+\W*$)\.?)[\s:#]*(.*?)[\s:.*]*$", re.IGNORECASE
+)
 _LABEL = re.compile(r"\s*(?:part\s+)?(?:\((\w+)\)[.:]?|(\w+)(?:\)[.:]?|[.:](?!\d)))\s*(.*)", re.IGNORECASE)
 _NUMBERED_LABEL = re.compile(r"\s*q?(\d+)\.?\s*(\([a-z]+\).*|[a-z]+[).:].*)", re.IGNORECASE)
 _ANSWER = re.compile(
-    r"(?:(?:so|thus|hence|therefore|check)\b,?\s*|∴\s*)?((?:the\s+|my\s+)?(?:final\s+)?(?:answer|ans)\b\s*(?:is\b|[:=])?)?\s*",
+    r"(?:(?:so|thus|hence|therefore|check)\b,?\s*|∴\s*)?((?:the\s+|my\s+)?(?:final\s+)?(?:answer|ans|total|result)\b\s*(?:is\b|[:=])?)?\s*",
     re.IGNORECASE,
 )
 _WORDS = re.compile(
     r"(yes|no|true|false|depends|undefined|not enough \w+|cannot be determined)[.!]?|[-+.\d{\[(≈].*", re.IGNORECASE
 )
-_LONGEST_LINE = 20_000
+_LONGEST_LINE = 5_000
+_NUMERAL = r"[\d.]{1,30}(?:/\d{1,30}|%)?"
+_HABITS = [
+    (re.compile(pattern, re.IGNORECASE), plain_form)
+    for pattern, plain_form in {
+        r"(?<=[\d)%]) ?x ?(?=[\d(.])": " * ",
+        r"\(?(?:to )?\b\d ?(?:s\.? ?f|d\.? ?p|sig\w*\.? fig\w*|decimal places)\b\.?\)?": "",
+        r"(?<=\d)(?:\.\.\.|…)": "",
+        r"\\boxed": "",
+        r"(?<=\d) out of (?=\d)": "/",
+        r"\b(\d{1,9})C(\d{1,9})": r"choose(\1, \2)",
+        # The same value in a second form is one more link, so two different guesses cannot both be tried.
+        rf"(?<=[\d%]) \(({_NUMERAL})\)\W*$": r" = \1",
+        r"(?<=[\d%]),? (?:so|which is|i\.e\.|that is)\b.*": "",
+    }.items()
+]
+_MARKUP = re.compile(r"^(?:[-*•>]\s+)+(?=\(?\w+[).]|\*\*|P\()|(?<![\w)])\*\*|\*\*(?![\w(])")
+_NEXT_LABEL = re.compile(r"(?<=[\w%.,;])\s+(?=\([a-z]\)\s)")
 
 
 def parsed(text: str, problem: Problem) -> tuple[Scope, Node]:
@@ -69,12 +88,15 @@ class Reader:
         firm: set[Part] = set()
         for line in _joined_lines(text):
             if (heading := _HEADING.match(line[:200])) and (named := self._problem_named(heading[1])) is not None:
-                problem, current = only or named, None
+                problem = only or named
+                current = next(iter(problem.values())) if len(problem) == 1 else None
                 continue
             if (numbered := _NUMBERED_LABEL.match(line)) and (only or numbered[1] in self._problems):
                 problem, line = only or self._problems[numbered[1]], numbered[2]
             label = _LABEL.match(line)
             part = problem.get((label[1] or label[2]).casefold()) if label else None
+            if label and not part and not only and len(alone := self._problems.get(label[1] or label[2], {})) == 1:
+                problem, part = alone, next(iter(alone.values()))
             if label and (part or len(label[1] or label[2]) == 1):
                 current, line = part, label[3]
             for piece in _pieces(line):
@@ -103,7 +125,7 @@ class Reader:
     def _is_attempt(self, text: str, part: Part) -> bool:
         """Whether a second line with this label is a new answer, rather than a remark or a restated given."""
         left = text.partition("=")[0]
-        return any(character.isdigit() for character in text) and not isinstance(
+        return bool(re.search(r"(?:=|\bis|:) ?[\d.(]", text)) and not isinstance(
             self._names_of(left, part), Measure | Shorthand
         )
 
@@ -197,14 +219,17 @@ def _joined_lines(text: str) -> Iterator[str]:
     """A line that starts with `=` continues the one before."""
     pending = ""
     for line in Source(text).lines:
-        line = line.strip()
+        line = _MARKUP.sub("", line.strip())
         if not _HEADING.match(line[:200]):
             line = line.partition("#")[0].strip()
         if line.lstrip("$&").startswith(("=", "≈")) and pending:
             pending = f"{pending.removesuffix('?').rstrip(' =')} {line}"
+        elif pending.endswith("=") and line[:1].isdigit() and not _LABEL.match(line):
+            pending += f" {line}"
         elif line:
-            yield pending
-            pending = line
+            *whole, last = _NEXT_LABEL.split(line) if line.startswith("(") else [line]
+            yield from (pending, *whole)
+            pending = last
     yield pending
 
 
@@ -216,6 +241,8 @@ def _pieces(line: str) -> list[str]:
 
 def sides_of(text: str, part: Part) -> list[Term]:
     """An answer as a chain of terms, without the words around it."""
+    for pattern, plain_form in _HABITS:
+        text = pattern.sub(plain_form, text[: _LONGEST_LINE + 1])
     scope, node = parsed(_without_prose(text, part.problem), part.problem)
     if not claims.chain_of(node) and not claims.is_bare_question(node):
         raise InputError("this is not a value or a chain of equal values")
@@ -227,6 +254,8 @@ def sides_of(text: str, part: Part) -> list[Term]:
 
 def _without_prose(text: str, problem: Problem) -> str:
     tokens = tokenize(text[:_LONGEST_LINE])
+    if len(text) > _LONGEST_LINE:
+        return text
 
     def is_prose(index: int) -> bool:
         token, after = tokens[index], tokens[index + 1 : index + 2]
@@ -249,7 +278,7 @@ def _without_prose(text: str, problem: Problem) -> str:
             index > start
             and depth == 0
             and tokens[index - 1].ends_operand
-            and (opens_remark or (is_prose(index) and len(token.text) > 1))
+            and (opens_remark or (is_prose(index) and len(token.text) > 1 and token.start > tokens[index - 1].end))
         ):
             # A remark with a number in it could be a second answer, or part of this one.
             if not any(later.kind == "NUMBER" for later in tokens[index:]) or tokens[index + opens_remark].word in (

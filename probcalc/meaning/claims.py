@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from probcalc.meaning import comparisons, events, terms
 from probcalc.meaning.scope import Scope, match_value, no_such_value, truth_value
-from probcalc.model.expressions import TRUE, Event, Expr, Number, Prob, Random, Term, all_of, assignment
+from probcalc.model.expressions import TRUE, Event, Expr, Number, Prob, Random, Term, all_of
 from probcalc.model.facts import Claim, Exclusion, Implication, Independence, Relation
 from probcalc.model.notation import series
 from probcalc.model.numbers import rounds_to
@@ -39,6 +39,8 @@ def claims(scope: Scope, node: Node) -> list[Claim]:
         return [Implication(*(events.event(scope, side) for side in first.nodes))]
     if first.kind == "comparison":
         return list(_relations(scope, first))
+    if first.kind == "conjunction":
+        raise first.error('put ";" between two statements; inside P( ), "and" joins events')
     raise first.error(f"this claims nothing; write an equation such as P({scope.typed(first)}) = 0.5")
 
 
@@ -70,6 +72,9 @@ def _require_distinct(items: list[Event] | list[Expr], node: Node, keyword: str)
 def _independence(scope: Scope, items: list[Node], given: list[Node], pairwise_only: bool, node: Node) -> Independence:
     subjects = [_finite_subject(scope, item) for item in items]
     _require_distinct(subjects, node, "independent")
+    for subject, item in zip(subjects, items, strict=True):
+        if isinstance(subject, Random):
+            comparisons.tell_values_apart(scope, subject.variable, item)
     across: list[Expr] = []
     where: list[Event] = []
     for item in events.listed(given[0]) if given else []:
@@ -78,6 +83,8 @@ def _independence(scope: Scope, items: list[Node], given: list[Node], pairwise_o
         if isinstance(condition, Event) and not (bare.kind == "name" and scope.knows(bare.text)):
             where.append(condition)
         else:
+            for name in condition.variables if isinstance(condition, Random) else ():
+                comparisons.require_finite(scope, name, item)
             across.append(condition)
     return Independence(tuple(subjects), tuple(across), all_of(where), pairwise_only)
 
@@ -115,8 +122,8 @@ def _relations(scope: Scope, node: Node) -> list[Relation]:
     if set(signs) == {"="} and (plain := [value for value in values if not value.measured]) and len(values) > 2:
         # Each probability equals the number itself, so each is a given in the working.
         anchor = min(plain, key=lambda value: value.constant is None)
-        return [relation(scope, "=", value, anchor) for value in values if value is not anchor]
-    return [relation(scope, sign, *pair) for sign, pair in zip(signs, pairwise(values), strict=True)]
+        return [relation("=", value, anchor) for value in values if value is not anchor]
+    return [relation(sign, *pair) for sign, pair in zip(signs, pairwise(values), strict=True)]
 
 
 def is_list(node: Node) -> bool:
@@ -139,17 +146,12 @@ def _rounds(number: Term, decimal: Term) -> bool:
     return rounds_to(evaluate(number), decimal.value, decimal.typed) > 0
 
 
-def relation(scope: Scope, sign: str, left: Term, right: Term) -> Relation:
-    if sign == "=" and right.measured and not left.measured:
-        left, right = right, left
-    return Relation(sign, left, right, sign == "=" and not right.measured and _is_network_row(scope, left))
-
-
-def _is_network_row(scope: Scope, term: Term) -> bool:
-    if not (isinstance(term, Prob) and term.conditional and len(term.event.variables) == 1):
-        return False
-    network, row = scope.problem.network, assignment(term.given)
-    return bool(network and row and set(row) == set(network.parents.get(term.event.variables[0], ())))
+def relation(sign: str, left: Term, right: Term) -> Relation:
+    return (
+        Relation(sign, right, left)
+        if sign == "=" and right.measured and not left.measured
+        else Relation(sign, left, right)
+    )
 
 
 def _listed_distribution(scope: Scope, left: Node, right: Node) -> list[Relation]:
@@ -183,8 +185,7 @@ def _listed_distribution(scope: Scope, left: Node, right: Node) -> list[Relation
         has = f"{scope.typed(name)} has {len(values)} values ({series(words)})"
         raise right.error(f"{has}, but the list has {len(entries)}; give one probability for each")
     return [
-        relation(scope, "=", Prob(outcome_event(subject, value), given), terms.term(scope, entry))
-        for value, entry in pairs
+        relation("=", Prob(outcome_event(subject, value), given), terms.term(scope, entry)) for value, entry in pairs
     ]
 
 
@@ -243,6 +244,8 @@ def _spread(scope: Scope, nodes: list[Node], best: bool) -> HowSpread:
         )
         if whole:
             subjects.append(subject)
+        elif len(nodes[0].nodes) < len(items):
+            raise nodes[0].error('"and" joins whole events, so give each variable its own value, as in X = 6 and Y = 6')
         elif isinstance(subject, Event):
             also.append(subject)
     if not subjects:

@@ -23,7 +23,16 @@ from probcalc.model.expressions import (
     value_term,
 )
 from probcalc.model.outcomes import is_plain, possible_values, threshold
-from probcalc.model.variables import TRUTH_WORDS, Value, Variable, plain_number, value_word, variable_with, word_value
+from probcalc.model.variables import (
+    DECK,
+    TRUTH_WORDS,
+    Value,
+    Variable,
+    plain_number,
+    value_word,
+    variable_with,
+    word_value,
+)
 from probcalc.syntax.tree import Node
 
 
@@ -98,6 +107,15 @@ def require_finite(scope: Scope, name: str, node: Node) -> None:
     if variable.is_declared:
         raise node.error(f"{name} has no end of values, so it can only be compared with constants, as in {name} > 3")
     raise node.error(f"{name} may have values that no fact mentions; declare them all first: {name} in {{…}}")
+
+
+def tell_values_apart(scope: Scope, name: str, node: Node) -> None:
+    """Independence is about every value, so a variable without end needs a few cuts to show any dependence."""
+    variable = scope.problem.variables[name]
+    if variable.is_declared and not variable.is_finite:
+        _mark(scope, variable, [0, 1, 2], node)
+    elif not variable.is_finite:
+        _close(scope, name, node)
 
 
 def require_known_values(scope: Scope, term: Term, node: Node) -> None:
@@ -183,10 +201,22 @@ def _has_literal(scope: Scope, left: Node, value: Value, place: Node, is_other_n
     return None
 
 
+def card_event(variable: Variable, value: Value) -> Event | None:
+    """For a card, a rank, a suit or a colour can stand for the cards that have it."""
+    if variable.named[:1] == (next(iter(DECK)),):
+        for card in DECK.values():
+            for attribute, own in card.items():
+                if match_value(value, (own,)) is not None:
+                    return has_value(Random(variable.name, attribute), own)
+    return None
+
+
 def _variable_has(scope: Scope, variable: Variable, value: Value, place: Node, is_other_name: bool) -> Event | None:
     if (found := match_value(value, variable.named)) is not None:
         return Is(variable.name, found)
     is_word = isinstance(value, str)
+    if not is_other_name and (of_card := card_event(variable, value)):
+        return of_card
     if is_other_name and (variable.is_declared or scope.kind_of(place.text) != "an event"):
         if variable.is_numeric or scope.kind_of(place.text) == "a variable":
             return None
@@ -239,7 +269,7 @@ def membership(scope: Scope, left: Node, right: Node) -> Event:
     if variable and variable.is_numeric and not variable.is_event and not any(isinstance(v, str) for v, _ in values):
         return _checked(scope, Member(Random(variable.name), [value for value, _ in values]), right)
     tests = [_has_literal(scope, left, value, place, False) for value, place in values]
-    if events.is_event(scope, left):
+    if events.is_event(scope, left) or (variable and not all(isinstance(test, Is) for test in tests)):
         return any_of(test for test in tests if test)
     term = terms.fixed(scope, terms.term(scope, left, "compared"))
     found = [_value_tested(test) if test else value for test, (value, _) in zip(tests, values, strict=True)]

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from probcalc.errors import InputError, Span
 from probcalc.meaning import claims, comparisons, events, terms
 from probcalc.meaning.scope import Scope, match_value
-from probcalc.model.expressions import ZERO, Expr, Symbol, Term
-from probcalc.model.facts import Claim, Fact, Relation, names_in
+from probcalc.model.expressions import ZERO, Expr, Prob, Symbol, Term, assignment
+from probcalc.model.facts import Claim, Declaration, Fact, Relation, names_in
 from probcalc.model.notation import plain, series
 from probcalc.model.variables import Value, Variable, value_word, variable_with
 from probcalc.syntax.tree import Node, Token
@@ -45,7 +45,11 @@ def state(scope: Scope, node: Node) -> None:
     elif last.kind == "membership" and "not" not in last.signs:
         values = comparisons.listed_values(scope, last.nodes[1])
         for name in [*node.nodes[0].nodes[:-1], last.nodes[0]]:
-            declare_values(scope, name, values)
+            known = scope.variable(name.text) if name.kind == "name" else None
+            variable = declare_values(scope, name, values)
+            if known and not known.is_declared and any(known.name in fact.names for fact in scope.problem.facts):
+                # It rules out other values, so this line is where the facts before it may become impossible.
+                add_facts(scope, [Declaration(known, variable)], node.span)
     elif last.kind == "comparison" and [part.kind for part in last.nodes] == ["name", "string"] and last.signs == ["="]:
         _describe(scope, *last.nodes)
     else:
@@ -56,7 +60,15 @@ def add_facts(scope: Scope, stated: Iterable[Claim], span: Span, style: int | No
     statement = scope.statement
     line, text = statement.source.line_number(span[0]), statement.typed(span).strip()
     style = number_style(statement.tokens) if style is None else style
-    facts = [Fact(claim, line, text, style) for claim in stated]
+    facts = [
+        Fact(
+            claim._replace(vacuous=True) if isinstance(claim, Relation) and _is_network_row(scope, claim) else claim,
+            line,
+            text,
+            style,
+        )
+        for claim in stated
+    ]
     data = scope.problem.data
     for fact in facts:
         if data and (column := next((name for name in names_in(fact.claim) if name in data.columns), None)):
@@ -66,6 +78,18 @@ def add_facts(scope: Scope, stated: Iterable[Claim], span: Span, style: int | No
             case Relation("=", Symbol(name), value) if value.constant is not None:
                 scope.problem = scope.problem._replace(constants={**scope.problem.constants, name: value})
     scope.problem = scope.problem.with_facts(facts)
+
+
+def _is_network_row(scope: Scope, relation: Relation) -> bool:
+    sign, term, value, _ = relation
+    if (
+        sign != "="
+        or value.measured
+        or not (isinstance(term, Prob) and term.conditional and len(term.event.variables) == 1)
+    ):
+        return False
+    network, row = scope.problem.network, assignment(term.given)
+    return bool(network and row and set(row) == set(network.parents.get(term.event.variables[0], ())))
 
 
 def number_style(tokens: list[Token]) -> int:
@@ -108,6 +132,7 @@ def declare(scope: Scope, variable: Variable, span: Span) -> Variable:
             raise InputError(f"an earlier line gave {known.name} the value {used}; list that too", span)
         if known.kind == "line" and not variable.is_numeric:
             raise InputError(f"an earlier line compared {known.name} with a number; list numbers here", span)
+    variable.is_listed = True
     return scope.declare(variable, span)
 
 
@@ -135,6 +160,10 @@ def population(scope: Scope, node: Node) -> None:
     size = terms.term(scope, node.nodes[0])
     if size.measured or (size.constant is not None and (size.constant <= 0 or size.constant.denominator != 1)):
         raise node.nodes[0].error("a population is a whole number above zero, as in: population 1000")
+    if scope.problem.population not in (None, size):
+        raise node.error(
+            f"the population is already {plain(scope.problem.population or size)}; start another problem for another"
+        )
     set_population(scope, size, node.span)
 
 

@@ -7,12 +7,13 @@ from probcalc.meaning import comparisons, terms
 from probcalc.meaning.scope import Scope
 from probcalc.model.expressions import FALSE, TRUE, Count, Event, Expr, Is, Random, Term, all_of, any_of, negation
 from probcalc.model.notation import plain, series
-from probcalc.model.variables import Value, event_variable, plain_number, word_value
+from probcalc.model.variables import DECK, Value, event_variable, plain_number, word_value
 from probcalc.syntax.tree import Node
 
 _NUMBER_WORDS = {
     word: number for number, word in enumerate("zero one two three four five six seven eight nine".split())
 }
+_CARD_WORDS = {word for card in DECK.values() for word in card.values() if isinstance(word, str)}
 _LOGICAL = ("disjunction", "conjunction", "negation", "implication", "count", "comparison", "membership", "contains")
 
 
@@ -49,6 +50,10 @@ def event(scope: Scope, node: Node) -> Event:
         case "name":
             return _named(scope, node)
         case "items":
+            if [part.kind for part in parts] == ["number"] and (
+                owned := _bare_value(scope, word_value(parts[0].text), parts[0])
+            ):
+                return owned
             return all_of(event(scope, part) for part in parts)
         case "group":
             return event(scope, parts[0])
@@ -74,7 +79,11 @@ def event(scope: Scope, node: Node) -> Event:
             from probcalc.meaning.fitting import contains
 
             return contains(scope, *parts)
-        case "string" | "number":
+        case "number":
+            raise node.error(
+                f"{node.text} is not an event; say whose value it is, as in X = {node.text}, or list several: X in {{1, 2}}"
+            )
+        case "string":
             if owned := _bare_value(scope, word_value(node.text), node):
                 return owned
     if is_complement(scope, node):
@@ -111,7 +120,16 @@ def _bare_value(scope: Scope, value: Value, node: Node) -> Event | None:
     if len(owners) > 1:
         forms = [f"{owner.name} = {plain.label(value)}" for owner, _ in owners]
         raise node.error(f"more than one variable has the value {node.text}; write {series(forms, 'or', len(forms))}")
-    return Is(owners[0][0].name, owners[0][1]) if owners else None
+    if owners:
+        return Is(owners[0][0].name, owners[0][1])
+    cards = (
+        [event for variable in scope.problem.variables.values() if (event := comparisons.card_event(variable, value))]
+        if value in _CARD_WORDS
+        else []
+    )
+    if len(cards) > 1:
+        raise node.error(f"more than one card could be {node.text}; write {series(map(plain, cards), 'or')}")
+    return cards[0] if cards else None
 
 
 def _amount(scope: Scope, node: Node) -> int:
@@ -126,6 +144,13 @@ def _amount(scope: Scope, node: Node) -> int:
 def _not_an_event(scope: Scope, node: Node) -> InputError:
     typed = scope.typed(node)
     parts = [scope.typed(part) for part in node.nodes]
+    words = [part.lower() for part in parts] if node.kind == "juxtaposition" else []
+    if words[:1] == ["no"]:
+        return node.error(f"did you mean not {' '.join(parts[1:])}?")
+    if words[:1] == ["neither"] and len(words) == 4:
+        return node.error(f"write this as not ({parts[1]} or {parts[3]})")
+    if words[-1:] in (["even"], ["odd"]):
+        return node.error(f"write this as {parts[0]} mod 2 = {int(words[-1] == 'odd')}")
     if not any(part.kind == "number" for part in node.nodes):
         if node.kind == "sum":
             mend = " or ".join(parts) if "-" not in node.signs else " and not ".join(parts)
@@ -146,6 +171,8 @@ def subject(scope: Scope, node: Node) -> Expr:
         return Random(variable.name)
     if is_event(scope, node) or (node.kind in ("name", "string", "number") and not scope.knows(node.text)):
         return event(scope, node)
+    if node.kind == "juxtaposition" and scope.typed(node.nodes[-1]) in ("even", "odd"):
+        raise _not_an_event(scope, node)
     if node.kind in ("sum", "product", "juxtaposition") and all(_reads_as_event(scope, part) for part in node.nodes):
         raise _not_an_event(scope, node)
     number: Term = terms.term(scope, node, "random")

@@ -1,8 +1,7 @@
 """Reads random experiments: `X ~ binomial(10, 1/2)` and `draw M1, M2 from {…}`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import product
 
 from probcalc.errors import InputError, LimitError
 from probcalc.meaning import comparisons, definitions, events, terms
@@ -21,9 +20,9 @@ from probcalc.model.expressions import (
     power,
     variables_of,
 )
-from probcalc.model.facts import Experiment
+from probcalc.model.facts import Experiment, Fact
 from probcalc.model.notation import plain, series
-from probcalc.model.outcomes import possible_values, random_parts, settled
+from probcalc.model.outcomes import each_setting
 from probcalc.model.problem import Problem
 from probcalc.model.variables import DECK, Value, Variable, event_variable, value_word, variable_with
 from probcalc.syntax.mends import nearest
@@ -72,24 +71,28 @@ def _name(node: Node) -> str:
 def _parameters(scope: Scope, word: str, arguments: list[Node], call: Node) -> tuple[Term, ...]:
     if word == "uniform":
         arguments = arguments[0].nodes if len(arguments) == 1 and arguments[0].kind == "range" else []
-    if len(arguments) != FAMILIES[word].arity or len(call.nodes) > 1:
-        raise call.error(f"write it as {FAMILIES[word].usage}")
-    by_variance = word == "normal" and arguments[1].kind == "variance"
-    if by_variance:
-        arguments = [arguments[0], arguments[1].nodes[0]]
+    family = FAMILIES[word]
+    if len(arguments) != len(family.names) or len(call.nodes) > 1:
+        raise call.error(f"write it as {family.usage}")
+    placed: dict[int, Node] = {}
+    by_variance = False
+    for position, argument in enumerate(arguments):
+        name = "variance" if argument.kind == "variance" else ""
+        if argument.kind == "comparison":
+            name = (
+                argument.nodes[0].text.lower() if argument.nodes[0].kind == "name" and argument.signs == ["="] else "?"
+            )
+        position = next((index for index, names in enumerate(family.names) if name in names), -1) if name else position
+        if position < 0 or position in placed:
+            raise argument.error(f"write it as {family.usage}")
+        placed[position] = argument.nodes[-1] if name else argument
+        by_variance = by_variance or name.startswith("var")
+    arguments = [placed[position] for position in sorted(placed)]
     parameters = [_parameter(scope, argument) for argument in arguments]
     if word == "normal" and not by_variance:
         parameters[1] = power(parameters[1], 2)
-    for need in FAMILIES[word].requires(parameters):
-        value, end = need.left.constant, need.right.constant
-        if (
-            value is not None
-            and end is not None
-            and not {">": value > end, ">=": value >= end, "<=": value <= end}[need.sign]
-        ):
-            limit = {">": "above", ">=": "at least", "<=": "at most"}[need.sign]
-            percent = f"; did you mean {plain(need.left)}%?" if need.sign == "<=" and value <= 100 else ""
-            raise call.error(f"in {FAMILIES[word].usage}, {plain(need.left)} must be {limit} {end}{percent}")
+    with located(call):
+        family.require_valid(parameters)
     return tuple(parameters)
 
 
@@ -102,13 +105,6 @@ def _parameter(scope: Scope, node: Node) -> Term:
     return parameter
 
 
-def _each_setting(scope: Scope, parameters: tuple[Term, ...]) -> Iterator[list[Term]]:
-    variables = scope.problem.variables
-    parts = list(dict.fromkeys(part for parameter in parameters for part in random_parts(parameter, variables)))
-    for values in product(*(possible_values(part, variables) for part in parts)):
-        yield [settled(parameter, dict(zip(parts, values, strict=True))) for parameter in parameters]
-
-
 def _variable(scope: Scope, name: str, family: Family, parameters: tuple[Term, ...]) -> Variable:
     kind = family.kind(parameters)
     if kind == "event":
@@ -118,7 +114,7 @@ def _variable(scope: Scope, name: str, family: Family, parameters: tuple[Term, .
     if not any(parameter.random for parameter in parameters):
         return Variable(name, kind, tuple(family.support(parameters)))
     values: set[Value] = set()
-    for setting in _each_setting(scope, parameters):
+    for setting in each_setting(parameters, scope.problem.variables):
         try:
             values.update(family.support(setting))
         except LimitError:
@@ -126,7 +122,7 @@ def _variable(scope: Scope, name: str, family: Family, parameters: tuple[Term, .
         except InputError:
             continue  # This setting may never arise; the solver objects if it does.
     if not values:
-        family.support(next(_each_setting(scope, parameters)))
+        family.support(next(each_setting(parameters, scope.problem.variables)))
     return Variable(name, kind, tuple(sorted(values)))
 
 
@@ -200,7 +196,7 @@ def _merged(scope: Scope, known: Variable, new: Variable, has_cases: bool, node:
         if known.is_event != new.is_event:
             raise clash
         return known if known.words else new
-    if known.is_declared and not has_cases:
+    if known.is_listed or (known.is_declared and not has_cases):
         if not new.is_finite or not set(new.named) <= set(known.named):
             raise clash
         return known
@@ -235,3 +231,11 @@ def require_covered(scope: Scope, names: tuple[str, ...]) -> None:
                 raise InputError(
                     f"the cases for {name} leave a gap: they do not cover {plain(gap)}; {mend}", scope.statement.span
                 )
+
+
+def counts_in(facts: Iterable[Fact]) -> Iterator[Term]:
+    """The numbers of trials and of balls that are given as symbols."""
+    for fact in facts:
+        if isinstance(case := fact.claim, Experiment):
+            counts = case.parameters if case.family == "urn" else case.parameters[: case.family == "binomial"]
+            yield from (count for count in counts if count.symbols and not count.random)

@@ -1,12 +1,13 @@
 """Reads `data`, `fit` and `contains`: frequencies, and the models fitted to them."""
 
 import math
+from collections.abc import Collection
 from fractions import Fraction
 from itertools import product
 
 from probcalc import limits
 from probcalc.errors import InputError, LimitError
-from probcalc.meaning import networks, terms
+from probcalc.meaning import definitions, networks, terms
 from probcalc.meaning.scope import Scope
 from probcalc.model.data import Dataset
 from probcalc.model.expressions import Event, Is, Number
@@ -23,12 +24,23 @@ def use_data(scope: Scope, data: Dataset, node: Node) -> None:
     if scope.problem.data:
         raise node.error("this problem has its data already; start another with: problem NAME")
     mentioned = {name for fact in scope.problem.facts for name in fact.names}
-    for name, column in data.columns.items():
+    for name in data.columns:
         if name in mentioned:
             raise node.error(f"an earlier fact is about {name}, which is a column of the data; put check before it")
-        scope.declare(column.variable, node.span)
+    _refuse_earlier_lets(scope, data.columns, node)
+    scope.problem = scope.problem._replace(
+        variables={name: each for name, each in scope.problem.variables.items() if name not in data.columns}
+    )
+    definitions.declare_all(scope, (column.variable for column in data.columns.values()), node.span)
     scope.problem = scope.problem._replace(data=data, population=Number(data.size))
     _stand_for_data(scope, [Frequencies(data)])
+
+
+def _refuse_earlier_lets(scope: Scope, names: Collection[str], node: Node) -> None:
+    """A `let` was read with its variables as they were then."""
+    for name, meaning in scope.problem.definitions.items():
+        if used := next((each for each in meaning.variables if each in names), None):
+            raise node.error(f"this changes {used}, which {name} was defined from; move let {name} below this line")
 
 
 def with_frequencies(problem: Problem, data: Dataset) -> Problem:
@@ -39,16 +51,13 @@ def with_frequencies(problem: Problem, data: Dataset) -> Problem:
 def _with_model(problem: Problem, claim: Claim) -> Problem:
     first, *others = problem.fitted
     fact = Fact(claim, first.line, first.text, first.style)
-    return problem._replace(
-        facts=tuple(fact if each is first else each for each in problem.facts), fitted=(fact, *others)
-    )
+    return problem.replacing([first], [fact])._replace(fitted=(fact, *others))
 
 
 def _stand_for_data(scope: Scope, claims: list[Claim]) -> None:
     problem, statement = scope.problem, scope.statement
     fitted = tuple(Fact(claim, statement.line, statement.typed(statement.span), -1) for claim in claims)
-    kept = tuple(fact for fact in problem.facts if fact not in problem.fitted)
-    scope.problem = problem._replace(facts=kept + fitted, fitted=fitted)
+    scope.problem = problem.replacing(problem.fitted, fitted)._replace(fitted=fitted)
 
 
 def _column(data: Dataset, node: Node) -> str:
@@ -77,8 +86,14 @@ def fit(scope: Scope, node: Node) -> None:
         for word in ("normal", "words")
     }
     columns = [name for name in data.columns if name.isidentifier()]
-    for name in columns:
-        scope.declare(data.columns[name].variable, node.span)
+    restored = {name: data.columns[name].variable for name in columns}
+    reread = [
+        name
+        for name in data.columns
+        if name in listed["normal"] or name not in restored or restored[name] is not scope.variable(name)
+    ]
+    _refuse_earlier_lets(scope, reread, node)
+    scope.problem = scope.problem._replace(variables={**scope.problem.variables, **restored})
     if node.kind == "fit_network":
         if extra := next((options[word] for word in options if word != "smoothing"), None):
             raise extra.error("this option belongs to: fit naive bayes")

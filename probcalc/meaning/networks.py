@@ -4,7 +4,7 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 
 from probcalc.errors import InputError, Span
-from probcalc.meaning import definitions
+from probcalc.meaning import comparisons, definitions
 from probcalc.meaning.scope import Scope
 from probcalc.model.facts import Network
 from probcalc.model.variables import Variable
@@ -36,6 +36,18 @@ def network(scope: Scope, node: Node) -> None:
     join(scope, Network(arrows(node.nodes[0]), {}), node.span)
 
 
+def require_listed_parents(scope: Scope, node: Node) -> None:
+    """A table has a row for each value of a parent, so unnamed values cannot be lumped together."""
+    network = scope.problem.network
+    for name in dict.fromkeys(parent for own in network.parents.values() for parent in own) if network else ():
+        if not scope.problem.variables[name].is_finite:
+            if scope.problem.variables[name].is_declared:
+                raise node.error(
+                    f"{name} has no end of values, so it cannot be a parent; state its children with: given"
+                )
+            comparisons.require_finite(scope, name, node)
+
+
 def join(scope: Scope, added: Network, span: Span) -> None:
     """The graph is one fact, because an added arrow takes back an independence that the smaller graph claimed."""
     known = scope.problem.network or Network({}, {})
@@ -48,6 +60,5 @@ def join(scope: Scope, added: Network, span: Span) -> None:
     if grown := next((name for name, table in tables.items() if len(parents[name]) != len(table.parents)), None):
         raise InputError(f"{grown} has a whole table already, so it cannot take another parent", span)
     require_acyclic(parents, span)
-    others = tuple(fact for fact in scope.problem.facts if fact.claim is not known)
-    scope.problem = scope.problem._replace(facts=others)
+    scope.problem = scope.problem.replacing([fact for fact in scope.problem.facts if fact.claim is known], ())
     definitions.add_facts(scope, [Network(parents, tables)], span, int(bool(tables)))

@@ -44,7 +44,7 @@ def table(scope: Scope, node: Node) -> None:
                 left = Prob(row, column) if row else add(Prob(each, column) for each in rows if each)
             else:
                 raise cell.error("conditional probabilities do not add up along a row; remove the total column")
-            relations.append(claims.relation(scope, "=", left, number))
+            relations.append(claims.relation("=", left, number))
         text = "".join(cell.text for cell in cells[1:])
         style = -1 if counts or "/" in text else int(any(sign in text for sign in ".,%"))
         definitions.add_facts(scope, relations, (cells[0].start, cells[-1].end), style)

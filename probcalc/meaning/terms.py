@@ -7,6 +7,7 @@ from typing import Literal
 from probcalc.meaning import comparisons, events
 from probcalc.meaning.scope import Scope, located
 from probcalc.model.arithmetic import FUNCTIONS, read_number
+from probcalc.model.exact import evaluate
 from probcalc.model.expressions import (
     ONE,
     TRUE,
@@ -16,6 +17,7 @@ from probcalc.model.expressions import (
     Expect,
     Indicator,
     Is,
+    Label,
     Number,
     Operation,
     Prob,
@@ -36,14 +38,14 @@ from probcalc.model.expressions import (
 )
 from probcalc.model.variables import DECK, Variable, word_value
 from probcalc.syntax.mends import nearest
-from probcalc.syntax.spellings import PROBABILITY
+from probcalc.syntax.spellings import GREEK_LETTERS, PROBABILITY
 from probcalc.syntax.tree import Node
 
 Place = Literal["fact", "random", "compared"]
 """Where a term stands. In a fact, variables are errors and new names are symbols. Where it may be random (after
 `let`, inside `E[ ]`), variables are allowed. Where it is compared inside an event, new names are variables."""
 
-_SYNONYMS = {"ln": "log", "binom": "choose", "ncr": "choose"}
+_SYNONYMS = {"ln": "log", "binom": "choose", "ncr": "choose", "φ": "Phi", "phi": "Phi"}
 _MOMENTS = {"var": "Var", "sd": "SD"}
 
 
@@ -54,7 +56,12 @@ def term(scope: Scope, node: Node, place: Place = "fact") -> Term:
     if node.kind == "name":
         return _named(scope, node, place)
     with located(node):
-        return _compound(scope, node, place)
+        number = _compound(scope, node, place)
+        if number.constant is None and not (
+            number.measured or number.symbols or number.random or isinstance(number, Label)
+        ):
+            evaluate(number)  # so that one that is too large is refused here, with its place
+        return number
 
 
 def fixed(scope: Scope, number: Term) -> Term:
@@ -116,6 +123,8 @@ def _compound(scope: Scope, node: Node, place: Place) -> Term:
             return _named(scope, node, place) if scope.knows(node.text) else value_term(word_value(node.text))
     if events.is_event(scope, node):
         if place == "fact":
+            if "P(" in scope.typed(node):
+                raise node.error("and, or, not and ' apply to events, so they go inside P( ), as in P((A or B)')")
             raise node.error(f"an event is not a number; for its probability write P({scope.typed(node)})")
         return Indicator(events.event(scope, node))
     hints = {
@@ -136,7 +145,7 @@ def _named(scope: Scope, node: Node, place: Place) -> Term:
     meaning = scope.definition(name)
     if isinstance(meaning, Term) and not (meaning.random and place == "fact"):
         return meaning
-    if scope.knows(name):
+    if scope.knows(name) and (place != "compared" or scope.settled(name) or scope.definition(name)):
         is_event = scope.kind_of(name) == "an event"
         if place == "fact":
             mend = f"P({name})" if is_event else f"P({name} = …) or E[{name}]"
@@ -189,16 +198,22 @@ def _refuse_two_readings(scope: Scope, top: Node, bottom: Node) -> None:
 
 def _juxtaposition(scope: Scope, node: Node, place: Place) -> Term:
     parts = node.nodes
-    words = [scope.typed(part) for part in parts]
-    if [word.lower() for word in words[1:-1]] in (["out", "of"], ["of"], ["over"]) and parts[-1].kind == "number":
-        raise node.error(f"write this as {words[0]}{'*' if words[0][-1] == '%' else '/'}{words[-1]}")
     for before, part in zip(parts, parts[1:], strict=False):
         inner = part
         while inner.kind in ("power", "postfix"):
             inner = inner.nodes[0]
         if inner.kind == "number" or (inner.kind == "fraction" and before.kind == "number" and _is_numeral(inner)):
             raise part.error(_missing_operator(scope, before, part))
+        if part.kind == "name" and part.start > before.end and _is_a_word(scope, part.text) and before.kind != "name":
+            raise part.error(
+                f'remove "{part.text}", or put it after a # as a comment; if it is a symbol, put * before it'
+            )
     return multiply(numeric(scope, part, place) for part in parts)
+
+
+def _is_a_word(scope: Scope, name: str) -> bool:
+    """The `students` of `30 students`, which would otherwise become a symbol."""
+    return len(name) > 2 and name.isalpha() and not scope.knows(name) and name not in GREEK_LETTERS
 
 
 def _is_numeral(node: Node) -> bool:
@@ -258,6 +273,11 @@ def _call(scope: Scope, node: Node, place: Place) -> Term:
         if len(inside.nodes) > 1:
             raise inside.error(f"{name}[ ] takes one quantity, as in {name}[X + Y]")
         subject = numeric(scope, inside.nodes[0], "random")
+        if subject.symbols and not subject.random:
+            unknown = subject.symbols[0]
+            raise inside.error(
+                f"{unknown} is not a variable; give it values first, as in {unknown} in {{0, 1, 2}} or {unknown} ~ binomial(2, 1/2)"
+            )
         comparisons.require_known_values(scope, subject, inside)
         return _moment(_MOMENTS.get(word), subject, events.event(scope, condition[0]) if condition else TRUE)
     if name == "C" and len(inside.nodes) == 2:
@@ -266,8 +286,8 @@ def _call(scope: Scope, node: Node, place: Place) -> Term:
         guess = nearest(name, [*FUNCTIONS, "odds", "density", "Prob", "Var"], 0.7)
         mend = f"did you mean {guess}( )?" if guess else f"write P( ) for a probability, or {name}*( ) to multiply"
         raise node.tokens[0].error(f"{name} is not a function; {mend}")
-    if condition or len(inside.nodes) != FUNCTIONS[word]:
-        raise node.error(f"write it as {word}({'n, k' if word == 'choose' else 'x'})")
+    if condition or len(inside.nodes) != (FUNCTIONS[word] or max(2, len(inside.nodes))):
+        raise node.error(f"write it as {word}({('x, y', 'x', 'n, k')[FUNCTIONS[word]]})")
     return Operation(word, *(numeric(scope, argument, place) for argument in inside.nodes))
 
 

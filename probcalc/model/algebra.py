@@ -8,11 +8,13 @@ from typing import Any
 import sympy
 
 from probcalc.errors import GaveUpError
+from probcalc.model.arithmetic import BITS, too_large
 from probcalc.model.expressions import ONE, Number, Operation, Symbol, Term, add, divide, minus, multiply
 from probcalc.model.numbers import Exact, terminating
 
 _FUNCTIONS = {"sqrt": sympy.sqrt, "exp": sympy.exp, "log": sympy.log, "erf": sympy.erf, "factorial": sympy.factorial}
 _FUNCTIONS |= {"choose": sympy.binomial, "mod": sympy.Mod, "^": sympy.Pow, "+": sympy.Add, "*": sympy.Mul}
+_FUNCTIONS |= {"erfinv": sympy.erfinv, "abs": sympy.Abs, "max": sympy.Max, "min": sympy.Min}
 _NAMES = {function: name for name, function in _FUNCTIONS.items()} | {sympy.erfc: "erfc"}
 _TIDY_OPERATIONS = 400
 _AS_WORKED = 0.72
@@ -41,6 +43,12 @@ def operate(operator: str, arguments: Sequence[Exact]) -> Exact:
             if values[1] == 0:
                 raise ZeroDivisionError
             return lower(values[0] / values[1])
+        case "Phi":
+            return lower((1 + sympy.erf(values[0] / sympy.sqrt(2))) / 2)
+        case "exp" | "^" | "factorial" if not any(value.free_symbols for value in values):
+            growth = values[-1] * (sympy.log(abs(values[0])) if operator != "exp" and values[0] != 0 else 1)
+            if abs(growth.evalf(5)) > BITS:
+                raise too_large()
         case "CRootOf":
             return sympy.CRootOf(*values)
     return lower(_FUNCTIONS[operator](*values))

@@ -7,9 +7,10 @@ from fractions import Fraction
 from probcalc import limits
 from probcalc.errors import InputError, LimitError
 
-_BITS = math.ceil(limits.DIGITS * math.log2(10))
+BITS = math.ceil(limits.DIGITS * math.log2(10))
 FUNCTIONS = {"sqrt": 1, "exp": 1, "log": 1, "erf": 1, "factorial": 1, "choose": 2}
-"""Each function's number of arguments."""
+FUNCTIONS |= {"Phi": 1, "erfinv": 1, "abs": 1, "max": 0, "min": 0}
+"""Each function's number of arguments; 0 for two or more."""
 
 
 def too_large() -> LimitError:
@@ -19,7 +20,7 @@ def too_large() -> LimitError:
 def calculate(operator: str, arguments: Sequence[Fraction]) -> Fraction | None:
     """The result, or None when it is irrational. Raises ZeroDivisionError, or InputError when it is not real."""
     result = _calculate(operator, arguments)
-    if result is not None and _bits(result) > _BITS:
+    if result is not None and _bits(result) > BITS:
         raise too_large()
     return result
 
@@ -29,7 +30,7 @@ def _calculate(operator: str, arguments: Sequence[Fraction]) -> Fraction | None:
         case "+", (first, *others):
             return sum(others, first)
         case "*", (first, *others):
-            if sum(map(_bits, arguments)) > 4 * _BITS:
+            if sum(map(_bits, arguments)) > 4 * BITS:
                 raise too_large()
             return math.prod(others, start=first)
         case "-", (x,):
@@ -43,10 +44,16 @@ def _calculate(operator: str, arguments: Sequence[Fraction]) -> Fraction | None:
         case "sqrt", (x,):
             return _power(x, Fraction(1, 2))
         case "exp", (x,):
-            if abs(x) > _BITS:
+            if abs(x) > BITS:
                 raise too_large()
             return None if x else Fraction(1)
-        case "erf", (x,):
+        case "abs", (x,):
+            return abs(x)
+        case "max" | "min", _:
+            return max(arguments) if operator == "max" else min(arguments)
+        case "erfinv", (x,) if abs(x) >= 1:
+            raise InputError("erfinv takes a number between -1 and 1")
+        case "erf" | "erfinv", (x,):
             return None if x else x
         case "log", (x,):
             if x <= 0:
@@ -54,7 +61,7 @@ def _calculate(operator: str, arguments: Sequence[Fraction]) -> Fraction | None:
             return Fraction(0) if x == 1 else None
         case "factorial", (x,):
             n = _natural(x, "factorial")
-            if n > _BITS or math.lgamma(n + 1) / math.log(2) > _BITS:
+            if n > BITS or math.lgamma(n + 1) / math.log(2) > BITS:
                 raise too_large()
             return Fraction(math.factorial(n))
         case "choose", (x, y):
@@ -74,13 +81,13 @@ def _natural(number: Fraction, function: str) -> int:
 
 def _choose(n: int, k: int) -> Fraction:
     fewer = min(k, n - k)
-    if fewer > 0 and (fewer > _BITS or fewer * (math.log2(n) - math.log2(fewer)) > _BITS):
+    if fewer > 0 and (fewer > BITS or fewer * (math.log2(n) - math.log2(fewer)) > BITS):
         raise too_large()
     return Fraction(math.comb(n, k))
 
 
 def _power(base: Fraction, exponent: Fraction) -> Fraction | None:
-    if (_bits(base) - 1) * abs(exponent) > _BITS:
+    if (_bits(base) - 1) * abs(exponent) > BITS:
         raise too_large()
     if exponent.denominator == 1:
         return base**exponent.numerator

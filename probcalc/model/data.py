@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple
 
 from probcalc.model.variables import Value, Variable
@@ -53,7 +54,8 @@ class Dataset:
         gaps = [column for name in names if None in (column := self.columns[name]).cells]
         if not gaps:
             return self
-        keep = [row for row in range(self.size) if all(gap.cells[gap.codes[row]] is not None for gap in gaps)]
-        columns = {name: self.columns[name] for name in names}
-        kept = {name: column._replace(codes=[column.codes[row] for row in keep]) for name, column in columns.items()}
-        return Dataset(kept, len(keep))
+        keep = [all(gap.cells[gap.codes[row]] is not None for gap in gaps) for row in range(self.size)]
+        kept = {
+            name: column._replace(codes=list(compress(column.codes, keep))) for name, column in self.columns.items()
+        }
+        return Dataset(kept, sum(keep))

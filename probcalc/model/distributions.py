@@ -5,7 +5,20 @@ from fractions import Fraction
 
 from probcalc import limits
 from probcalc.errors import InputError, LimitError
-from probcalc.model.expressions import ONE, ZERO, Number, Operation, Term, add, divide, minus, multiply, power, subtract
+from probcalc.model.expressions import (
+    COMPARE,
+    ONE,
+    ZERO,
+    Number,
+    Operation,
+    Term,
+    add,
+    divide,
+    minus,
+    multiply,
+    power,
+    subtract,
+)
 from probcalc.model.facts import Relation
 from probcalc.model.variables import Kind, Value
 
@@ -17,7 +30,8 @@ class Family:
     """`Parameters` hold no variables: the caller has put in their values."""
 
     usage: str
-    arity: int
+    names: tuple[tuple[str, ...], ...]
+    """For each parameter, what it may be called, as in `binomial(n = 10, p = 0.5)`."""
 
     def kind(self, parameters: Parameters) -> Kind:
         return "finite"
@@ -28,6 +42,14 @@ class Family:
 
     def requires(self, parameters: Parameters) -> list[Relation]:
         return []
+
+    def require_valid(self, parameters: Parameters) -> None:
+        """For plain numbers. What is required of a symbol becomes one of the facts."""
+        for sign, value, end, _ in self.requires(parameters):
+            if value.constant is not None and not COMPARE[sign](value.constant, end.constant):
+                limit = {">": "above", ">=": "at least", "<=": "at most"}[sign]
+                percent = f"; did you mean {value!r}%?" if sign == "<=" and value.constant <= 100 else ""
+                raise InputError(f"in {self.usage}, a parameter is {value!r} but must be {limit} {end!r}{percent}")
 
     def mass(self, k: int, parameters: Parameters) -> Term:
         raise NotImplementedError
@@ -78,7 +100,7 @@ def _failure(p: Term) -> Term:
 
 
 class Uniform(Family):
-    usage, arity = "uniform(1..6) or uniform({heads, tails})", 2
+    usage, names = "uniform(1..6) or uniform({heads, tails})", ((), ())
 
     def support(self, parameters: Parameters) -> Sequence[Value]:
         return value_range(*parameters)
@@ -95,7 +117,7 @@ class Uniform(Family):
 
 
 class Bernoulli(Family):
-    usage, arity = "bernoulli(p)", 1
+    usage, names = "bernoulli(p)", (("p",),)
 
     def kind(self, parameters: Parameters) -> Kind:
         return "event"
@@ -117,7 +139,7 @@ class Bernoulli(Family):
 
 
 class Binomial(Family):
-    usage, arity = "binomial(n, p)", 2
+    usage, names = "binomial(n, p)", (("n",), ("p",))
 
     def kind(self, parameters: Parameters) -> Kind:
         return "count" if parameters[0].symbols else "finite"
@@ -145,7 +167,7 @@ class Binomial(Family):
 
 
 class Poisson(Family):
-    usage, arity = "poisson(rate)", 1
+    usage, names = "poisson(rate)", (("rate", "lambda", "λ", "mean", "mu", "μ"),)
 
     def kind(self, parameters: Parameters) -> Kind:
         return "count"
@@ -164,7 +186,7 @@ class Poisson(Family):
 
 
 class Geometric(Family):
-    usage, arity = "geometric(p)", 1
+    usage, names = "geometric(p)", (("p",),)
 
     def kind(self, parameters: Parameters) -> Kind:
         return "count"
@@ -192,7 +214,8 @@ class Geometric(Family):
 class Normal(Family):
     """The parameters are the mean and the variance."""
 
-    usage, arity = "normal(mean, sd) or normal(mean, variance v)", 2
+    usage = "normal(mean, sd) or normal(mean, variance v)"
+    names = (("mean", "mu", "μ"), ("sd", "sigma", "σ", "variance", "var"))
 
     def kind(self, parameters: Parameters) -> Kind:
         return "real"
@@ -215,9 +238,8 @@ class Normal(Family):
     def between(self, low: End, high: End, parameters: Parameters, order: int = 0) -> Term:
         if low == high and low is not None:
             return ZERO
-        top = ONE if high is None else self._erf(high, parameters)
-        inside = add([ONE, top]) if low is None else subtract(top, self._erf(low, parameters))
-        mass = divide(inside, Number(2))
+        below = ONE if high is None else self._below(high, parameters)
+        mass = below if low is None else subtract(below, self._below(low, parameters))
         if not order:
             return mass
         # Integrating by parts leaves the whole moment times the mass, and a term in the density at each end.
@@ -233,9 +255,8 @@ class Normal(Family):
         variance = parameters[1]
         return variance.arguments[0] if _is_square(variance) else Operation("sqrt", variance)  # type: ignore[attr-defined]
 
-    def _erf(self, x: Fraction, parameters: Parameters) -> Term:
-        width = multiply([self._deviation(parameters), Operation("sqrt", Number(2))])
-        return Operation("erf", divide(subtract(Number(x), parameters[0]), width))
+    def _below(self, x: Fraction, parameters: Parameters) -> Term:
+        return Operation("Phi", divide(subtract(Number(x), parameters[0]), self._deviation(parameters)))
 
 
 def _is_square(term: Term) -> bool:

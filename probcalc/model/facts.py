@@ -9,7 +9,7 @@ from typing import NamedTuple
 from probcalc.model.data import Dataset
 from probcalc.model.expressions import TRUE, Count, Event, Expr, Or, Term, negation, variables_of
 from probcalc.model.notation import AND, SUM, Notation
-from probcalc.model.variables import Value
+from probcalc.model.variables import Value, Variable
 
 
 class Relation(NamedTuple):
@@ -79,11 +79,18 @@ class Network(NamedTuple):
     tables: dict[str, Table]
 
 
+class Declaration(NamedTuple):
+    """Closes a variable that earlier facts had left open. Without it, they are about `before`."""
+
+    before: Variable
+    after: Variable
+
+
 class Frequencies(NamedTuple):
     data: Dataset
 
 
-Claim = Relation | Exclusion | Implication | Independence | Experiment | Network | Frequencies
+Claim = Relation | Exclusion | Implication | Independence | Experiment | Network | Frequencies | Declaration
 
 
 class Fact:
@@ -117,6 +124,8 @@ def names_in(claim: Claim) -> tuple[str, ...]:
     match claim:
         case Network(parents):
             return tuple(parents)
+        case Declaration(before):
+            return (before.name,)
         case Frequencies(data):
             return tuple(data.columns)
     parts = expressions_in(claim)

@@ -16,7 +16,7 @@ CHOICE, OR, AND, NOT, COMPARISON, SUM, PRODUCT, SIGNED, POWER, ATOM = range(10)
 Written = tuple[str, int]
 
 _LONGEST_FRACTION = 24
-_LONGEST_DECIMAL = 9
+_LONGEST_DECIMAL = 11
 _LONGEST_FORMULA = 100
 
 
@@ -65,7 +65,10 @@ class Notation:
         """Whether some number in it is shown rounded."""
         if isinstance(term, ex.Number):
             size = term.value.numerator.bit_length() + term.value.denominator.bit_length()
-            return size * 0.302 > _LONGEST_FRACTION and not (self.decimal and self._short_decimal(term.value))
+            is_long = size * 0.302 > _LONGEST_FRACTION or (
+                self.decimal and size > 64 and bool(terminating(term.value)) and term.value.denominator > 1
+            )
+            return is_long and not (self.decimal and self._short_decimal(term.value))
         return isinstance(term, ex.Operation) and any(map(self.is_too_long, term.arguments))
 
     def listing(self, expressions: Iterable[Expr]) -> str:

@@ -3,6 +3,7 @@
 import math
 import sys
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 Exact: TypeAlias = Any
@@ -94,6 +95,7 @@ def rounded(value: Exact, digits: int = DIGITS) -> str:
     return _with_point(units, places)
 
 
+@lru_cache(maxsize=10_000)
 def typed_precision(typed: str) -> tuple[Fraction, int] | None:
     """The size of the last digit of a decimal or percentage as typed, and its number of significant digits."""
     text = typed.removesuffix("%").lower()
@@ -111,4 +113,7 @@ def rounds_to(value: Exact, number: Fraction, typed: str | None) -> int:
     if precision is None or is_formula(value):
         return 0
     unit, significant = precision
-    return significant if abs(approximately(value, significant + 60) - number) <= unit / 2 else 0
+    true = approximately(value, significant + 60)
+    # In whole numbers, because grading asks this very many times.
+    gap = abs(true.numerator * number.denominator - number.numerator * true.denominator)
+    return significant if 2 * gap * unit.denominator <= unit.numerator * true.denominator * number.denominator else 0

@@ -1,7 +1,7 @@
 """What a random term can come to, and what is left of it once its random parts are settled."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import product
 
@@ -24,7 +24,7 @@ from probcalc.model.expressions import (
 from probcalc.model.variables import Value, Variable, value_word
 
 Variables = Mapping[str, Variable]
-_RATIONAL = ("+", "-", "*", "/", "mod", "factorial", "choose")
+_RATIONAL = ("+", "-", "*", "/", "mod", "factorial", "choose", "abs", "max", "min")
 
 
 def is_plain(term: Term, variables: Variables) -> bool:
@@ -40,6 +40,12 @@ def is_plain(term: Term, variables: Variables) -> bool:
         case Choice(_, then, otherwise):
             return is_plain(then, variables) and is_plain(otherwise, variables)
     return True
+
+
+def can_fail(expression: Expr) -> bool:
+    """Whether some outcome might leave it undefined, as a division can."""
+    is_partial = isinstance(expression, Operation) and expression.operator in ("/", "mod", "log", "sqrt")
+    return (is_partial and bool(expression.parts[-1].variables)) or any(map(can_fail, expression.parts))
 
 
 def random_parts(term: Term, variables: Variables) -> Iterator[Expr]:
@@ -85,7 +91,7 @@ def possible_values(subject: Expr, variables: Variables) -> list[Value]:
 
 def _combined(term: Expr, variables: Variables) -> list[Value]:
     choices = [possible_values(part, variables) for part in term.parts]
-    folds = isinstance(term, Operation) and term.operator in ("+", "*")
+    folds = isinstance(term, Operation) and term.operator in ("+", "*", "max", "min")
     while True:
         step, choices = (choices[:2], choices[2:]) if folds else (choices, [])
         if math.prod(map(len, step)) > limits.TABLE_ENTRIES:
@@ -94,6 +100,13 @@ def _combined(term: Expr, variables: Variables) -> list[Value]:
         if not choices:
             return found
         choices.insert(0, found)
+
+
+def each_setting(terms: Sequence[Term], variables: Variables) -> Iterator[list[Term]]:
+    """The terms, for each way in which their random parts may turn out."""
+    parts = list(dict.fromkeys(part for term in terms for part in random_parts(term, variables)))
+    for values in product(*(possible_values(part, variables) for part in parts)):
+        yield [settled(term, dict(zip(parts, values, strict=True))) for term in terms]
 
 
 def outcome_event(subject: Expr, value: Value) -> Event:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from fractions import Fraction
 from types import MappingProxyType
 from typing import Any, NamedTuple
@@ -38,10 +38,24 @@ class Problem(NamedTuple):
     fitted: tuple[Fact, ...] = ()
     """The facts that stand for the data: its frequencies, or the model last fitted to it."""
     naive_bayes: NaiveBayes | None = None
+    network: Network | None = None
+    """Also among the facts."""
 
     def with_facts(self, facts: Iterable[Fact]) -> Problem:
-        return self._replace(facts=(*self.facts, *facts))
+        return self.replacing((), facts)
 
-    @property
-    def network(self) -> Network | None:
-        return next((fact.claim for fact in reversed(self.facts) if isinstance(fact.claim, Network)), None)
+    def replacing(self, old: Collection[Fact], new: Iterable[Fact]) -> Problem:
+        new = tuple(new)
+        kept = tuple(fact for fact in self.facts if fact not in old) if old else self.facts
+        standing = None if any(fact.claim is self.network for fact in old) else self.network
+        network = next((fact.claim for fact in new if isinstance(fact.claim, Network)), standing)
+        return self._replace(facts=kept + new, network=network)
+
+    def unsettled_since(self, earlier: Problem) -> list[Fact]:
+        """The facts that are new, or whose variables have been given other values."""
+        known = len(earlier.facts)
+        if self.facts[:known] == earlier.facts and earlier.variables.items() <= self.variables.items():
+            return list(self.facts[known:])
+        old = set(earlier.facts)
+        changed = {name for name, variable in earlier.variables.items() if self.variables.get(name) is not variable}
+        return [fact for fact in self.facts if fact not in old or (changed and not changed.isdisjoint(fact.names))]

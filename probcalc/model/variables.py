@@ -43,6 +43,9 @@ class Variable:
     `words` are an event's own words for True and False, if it was given as a yes/no variable.
     """
 
+    is_listed = False
+    """Whether the user listed its values, rather than leaving them to its experiments."""
+
     def __init__(self, name: str, kind: Kind, named: tuple[Value, ...], words: tuple[str, str] | None = None) -> None:
         self.name, self.kind, self.named, self.words = name, kind, named, words
 

@@ -69,6 +69,10 @@ def to_text(book: Gradebook, options: Options, solutions: bool) -> str:
             Prose((f"{student.name}{f' {part.title}' * bool(student.answers)}: {fault}",))
             for fault, part in faults.items()
         ]
+    blank = [student for student in book.students if {mark.verdict for mark in student.marks.values()} == {"missing"}]
+    flagged += [
+        Prose((f"{student.name}: No answer was found in this file; are its labels the key's?",)) for student in blank
+    ]
     sections += [[Headline(("Unreadable, for you to look at:",)), *flagged]] if flagged else []
     sections.append([Prose((book.rounding,), 0)])
     return "\n".join(TextReport(options).set(section) for section in sections)

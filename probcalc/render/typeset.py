@@ -53,6 +53,8 @@ class Typeset(Notation):
                 return self.binomial(self(top), self(bottom))
             case "factorial", (inside,):
                 return self(inside, ATOM) + self.sign("!")
+            case "Phi", (inside,):
+                return self.name("Φ") + self.bracket(self(inside))
             case "pi", ():
                 return self.sign("π")
         return self.function(function) + self.bracket(", ".join(map(self, arguments)))

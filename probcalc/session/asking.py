@@ -1,6 +1,7 @@
 """Questions to outcomes: the solver's answer first, then as much explanation as there is time for."""
 
 import math
+import re
 import time
 from collections.abc import Callable, Sequence
 from fractions import Fraction
@@ -33,9 +34,9 @@ from probcalc.model.results import (
     Value,
 )
 from probcalc.model.variables import OTHER
-from probcalc.solve.answers import Formula
-from probcalc.solve.region import Range, Several
-from probcalc.solve.solver import Solver
+from probcalc.solving.answers import Formula
+from probcalc.solving.region import Range, Several
+from probcalc.solving.solver import Solver
 from probcalc.timelimit import TimeUp, time_limit
 
 Result = TypeVar("Result")
@@ -88,6 +89,8 @@ class Asker:
             low, high, gaps = found
             lower, upper = (None if end.value is None else tidy(end.value) for end in (low, high))
             return Bounds(term, lower, upper, low.open, high.open, low.tight and high.tight, gaps)
+        if isinstance(term, Prob) and not isinstance(found, Formula) and not 0 <= found <= 1:
+            raise GaveUpError("the facts put this outside 0 to 1, so they cannot all be true")
         return Value(term, found.value if isinstance(found, Formula) else found)
 
     def _why_undefined(self, term: Term) -> str:
@@ -169,7 +172,11 @@ class Asker:
             top = next(iter(values.values()))
             for value in values.values():
                 top = value if sign(value - top) > 0 else top
-            return Best(title, tuple(label for label, value in values.items() if not sign(value - top)), distribution)
+            best = tuple(label for label, value in values.items() if not sign(value - top))
+            # A row that lumps many values together may hide a winner, or none.
+            return Best(
+                title, best, distribution, not any(re.search(rf"{re.escape(OTHER)}|[<>] ", label) for label in best)
+            )
         terms = {label: row.question for label, row in rows.items()}
         possible = [
             label

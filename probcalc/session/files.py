@@ -13,7 +13,7 @@ from probcalc.model.expressions import Is, Prob, all_of
 from probcalc.model.facts import Table
 from probcalc.model.notation import plain, series
 from probcalc.session.inquiry import Settings
-from probcalc.solve.solver import Solver
+from probcalc.solving.solver import Solver
 from probcalc.syntax.tree import Node
 from probcalc.timelimit import time_limit
 

@@ -13,8 +13,8 @@ from probcalc.meaning import claims, definitions, terms
 from probcalc.meaning.scope import Scope, located
 from probcalc.model.arithmetic import read_number
 from probcalc.model.expressions import TRUE, Event, Prob
-from probcalc.model.facts import Experiment, Fact, Frequencies
-from probcalc.model.notation import Notation
+from probcalc.model.facts import Experiment, Fact, Frequencies, Network
+from probcalc.model.notation import Notation, plain
 from probcalc.model.numbers import DIGITS
 from probcalc.model.problem import Problem
 from probcalc.model.questions import Consistent, HowMuch, HowSpread, Question, Whether, names_asked
@@ -22,7 +22,7 @@ from probcalc.model.results import Bounds, Contradiction, Figure, Outcome, Recor
 from probcalc.model.variables import TRUTH_WORDS, Value
 from probcalc.session import mentions
 from probcalc.session.asking import Asker
-from probcalc.solve.solver import Solver
+from probcalc.solving.solver import Solver
 from probcalc.syntax.script import Statement
 from probcalc.syntax.spellings import RESERVED
 from probcalc.syntax.tree import Node
@@ -147,8 +147,7 @@ class Inquiry:
 
     def _under(self, problem: Problem, tree: Node, doubt: str | None) -> Outcome:
         body = tree.nodes[0] if tree.nodes else tree
-        stated = set(self._problem.facts) if problem.facts is not self._problem.facts else None
-        assumed = [fact for fact in problem.facts if fact not in stated] if stated is not None else []
+        assumed = problem.unsettled_since(self._problem) if problem is not self._problem else []
         if assumed and (clash := find_clash(self._solver.about(problem), assumed, self._settings)):
             if body.kind != "ask_consistent":
                 return clash
@@ -161,13 +160,7 @@ class Inquiry:
             if complete.data and not complete.data.size:
                 return Undefined(scope.typed(body), "No row of the data is complete in the columns that this names.")
             scope, names, answer = self._read(complete, tree)
-        solver = self._solver.about(scope.problem)
-        self._facts = solver.facts_about(names)
-        if any(isinstance(fact.claim, Experiment) for fact in self._facts):
-            from probcalc.meaning.experiments import require_covered
-
-            with time_limit(self._settings.timeout):
-                require_covered(scope, (*names, *(name for fact in self._facts for name in fact.names)))
+        solver = self._vetted(scope, names, body)
         self._write = notation_for(self._facts or problem.facts, self._settings)
         slip = mentions.unmentioned(scope, problem)
         if (
@@ -184,6 +177,27 @@ class Inquiry:
         outcome = answer(Asker(solver, self._write, self._settings.timeout, self._settings.explain))
         self._add_notes(outcome, scope.problem, names)
         return outcome
+
+    def _vetted(self, scope: Scope, names: tuple[str, ...], node: Node) -> Solver:
+        """A model may be built line by line, so only a question can show that it is not whole."""
+        solver = self._solver.about(scope.problem)
+        self._facts = solver.facts_about(names)
+        kinds = {type(fact.claim) for fact in self._facts}
+        with time_limit(self._settings.timeout):
+            if Network in kinds:
+                from probcalc.meaning.networks import require_listed_parents
+
+                require_listed_parents(scope, node)
+            if Experiment in kinds:
+                from probcalc.meaning.experiments import counts_in, require_covered
+
+                require_covered(scope, (*names, *(name for fact in self._facts for name in fact.names)))
+                for count in dict.fromkeys(counts_in(self._facts)):
+                    if (value := solver.number(count)) is not None and getattr(value, "denominator", 0) != 1:
+                        raise node.error(
+                            f"the facts make {count!r} = {plain.value(value)}, but a count must be a whole number"
+                        )
+        return solver.about(scope.problem)
 
     def _read(self, problem: Problem, tree: Node) -> tuple[Scope, tuple[str, ...], Callable[[Asker], Outcome]]:
         """The names that the statement is about, and how to answer it."""

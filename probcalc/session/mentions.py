@@ -33,7 +33,7 @@ def unmentioned(scope: Scope, before: Problem) -> InputError | None:
     for name, span in scope.new.items():
         if name not in before.descriptions:
             return UnmentionedError(f"no fact mentions {name}; {_mend(name, before)}", span)
-    for name, known in before.variables.items():
+    for name, known in before.variables.items() if scope.problem.variables is not before.variables else ():
         if known.kind == "open" and (now := scope.problem.variables[name]) is not known:
             for value in now.named[len(known.named) :]:
                 if isinstance(value, str):

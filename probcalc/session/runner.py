@@ -16,7 +16,7 @@ from probcalc.model.problem import Problem
 from probcalc.model.results import Contradiction, Error, GaveUp, Notice, Outcome, Record
 from probcalc.session.inquiry import Asked, Inquiry, Settings, find_clash
 from probcalc.session.mentions import UnmentionedError
-from probcalc.solve.solver import Solver
+from probcalc.solving.solver import Solver
 from probcalc.syntax.script import Statement, statements
 from probcalc.syntax.source import Source
 from probcalc.syntax.tree import Node
@@ -36,7 +36,7 @@ class Runner:
         self.problem = self._blank = Problem()
         self.on_question: Callable[[Asked], None] | None = None
         self._solver = Solver(self.problem)
-        self._checked: set[Fact] = set()
+        self._checked = self.problem
         self._doubt: str | None = None
         self._broken = self._skipping = False
         self._misread: set[str] | None = set()
@@ -72,7 +72,7 @@ class Runner:
 
     def restore(self, problem: Problem) -> None:
         """Go on from a problem whose facts are known to be consistent."""
-        self.problem, self._checked, self._doubt = problem, set(problem.facts), None
+        self.problem, self._checked, self._doubt = problem, problem, None
         self._broken = self._skipping = False
         self._misread = set()
 
@@ -107,7 +107,7 @@ class Runner:
             failure = describe_failure(error, statement, self.settings)
             if not self._broken or tree is None or self._is_own_fault(statement, failure):
                 yield self._record(failure[0], source, failure[1])
-            if not (asks and statement.spoils_only_itself) and not (
+            if not (asks and (statement.spoils_only_itself or _is_one_probability(tree))) and not (
                 tree and (tree.kind == "save" or isinstance(error, UnmentionedError))
             ):
                 self._spoil(statement)
@@ -202,10 +202,10 @@ class Runner:
 
     def _settle(self, source: Source, last: bool = False) -> Iterator[Record]:
         """Facts are checked in batches, just before something rests on them: one solve, not one for each."""
-        pending = [fact for fact in self.problem.facts if fact not in self._checked] if not self._broken else []
+        pending = [] if self._broken else self.problem.unsettled_since(self._checked)
+        self._checked = self.problem
         if not pending:
             return
-        self._checked.update(pending)
         try:
             clash: Contradiction | None = find_clash(self.solver, pending, self.settings)
         except (Exception, TimeUp) as error:
@@ -227,6 +227,11 @@ def is_inquiry(tree: Node) -> bool:
     if tree.kind != "sentence":
         return tree.kind in ("check", "show")
     return tree.nodes[0].kind.startswith("ask_") or claims.is_bare_question(tree.nodes[0])
+
+
+def _is_one_probability(tree: Node | None) -> bool:
+    """`P(…)` alone cannot be a fact with a slip in it."""
+    return tree is not None and tree.kind == "sentence" and tree.nodes[0].nodes[0].nodes[0].kind == "call"
 
 
 def describe_failure(error: BaseException, statement: Statement | None, settings: Settings) -> tuple[Outcome, int]:

@@ -67,8 +67,11 @@ def picture(asker: Asker, kind: str, subjects: Sequence[ex.Expr], heads: Term | 
             f"this picture would have more than {limits.PICTURE_CELLS:,} parts, which is the limit; show fewer variables"
         )
 
+    # Where the facts were head counts, so are a table's cells and a diagram's regions.
+    size = problem.population if kind != "tree" and not problem.naive_bayes and not problem.network else None
+
     def amount(term: Term) -> str:
-        return _label(asker, term)
+        return _label(asker, ex.multiply([size, term]) if size else term)
 
     if kind == "venn":
         sides = product((True, False), repeat=len(subjects))

@@ -79,10 +79,12 @@ def _join_phrases(tokens: list[Token]) -> list[Token]:
     for token in tokens:
         if joined and (phrase := spellings.PHRASES.get((joined[-1].word, token.word))):
             joined[-1] = Token("NAME", phrase, joined[-1].start, token.end)
-        elif joined and joined[-1].sign == "," and token.sign == "and":
+        elif joined and joined[-1].sign == "," and token.sign in ("and", "|"):
             joined[-1] = token
-        elif joined and joined[-1].sign == "," and token.sign == "|":
-            joined[-1] = token
+        elif joined and joined[-1].kind == "NUMBER" and token.word == "percent":
+            joined.append(Token("SIGN", "%", token.start, token.end))
+        elif len(joined) > 2 and token.word == "events" and joined[-1].word in ("independent", "exclusive", "disjoint"):
+            continue
         else:
             joined.append(token)
     return joined

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from probcalc.errors import InputError
+from probcalc.syntax.automaton import END
 from probcalc.syntax.tokens import CLOSERS, OPENERS
 from probcalc.syntax.tree import Token
 
@@ -53,6 +54,8 @@ def misspelt_keyword(tokens: list[Token]) -> InputError | None:
         return None
     if second.word in ("in", "are", "independent", "exclusive", "disjoint", "contains", "mod"):
         return None
+    if first.word in ("find", "what", "compute", "calculate"):
+        return first.error("write just the question, as in: P(A | B) = ?")
     keyword = nearest(first.word, USAGE, 0.75)
     return first.error(f"did you mean {keyword}? For example: {USAGE[keyword]}") if keyword else None
 
@@ -73,7 +76,7 @@ def syntax_error(stream: list[Token], index: int, expected: set[str], name_expec
     words = sorted(word for word in expected if word[0].isalpha())
     if usage and words and not name_expected and len(words) <= 5:
         return token.error(f"expected {' or '.join(map(repr, words))} here{example}")
-    if token.type == "$END":
+    if token.type == END:
         return Unfinished(f"something is missing after {_quoted(before or token)}{example}", (token.start, token.end))
     if token.type == "BAD":
         return token.error(f"{_quoted(token)} has no meaning here; remove it, or put the text in quotes")
@@ -111,6 +114,14 @@ def _unbalanced(stream: list[Token]) -> InputError | None:
 def _known_slip(stream: list[Token], index: int) -> str | None:
     token = stream[index]
     before = [each.sign for each in stream[:index]]
+    if token.sign == "of" and stream[index - 1].word == "out" and index > 1:
+        return f"write this as a fraction: {stream[index - 2].text}/{stream[index + 1].text or '…'}"
+    if token.sign == "of" and before[-1:] == ["%"]:
+        return 'write * for "of"'
+    if before[-1:] == ["="] and token.type == END:
+        return 'add a value to state a fact, or "?" to ask'
+    if token.sign == "|" and not stream[index - 1].ends_operand:
+        return 'an event is missing before "|"; events have names, as in P(Positive | Ill)'
     if token.sign == "|" and "|" in before:
         return '"|" means "given" and comes once; write P(A | B and C) for two conditions, or "or" for either'
     if token.sign == "|":

@@ -1,18 +1,13 @@
 """The tokens of one statement to a tree, by the grammar in grammar/probcalc.lark."""
 
-import logging
-import os
-import sys
+from collections.abc import Container
 from functools import cache
 from typing import Any
 
-import lark
-import platformdirs
-import probcalc_grammar
-
-from probcalc import __version__, limits
+from probcalc import limits
 from probcalc.errors import LimitError
 from probcalc.syntax import mends, spellings
+from probcalc.syntax.automaton import END, automaton
 from probcalc.syntax.tokens import with_depth
 from probcalc.syntax.tree import Node, Token
 
@@ -24,60 +19,55 @@ _AFTER_A_NAME = frozenset(
 
 
 @cache
-def _grammar() -> tuple[lark.Lark, dict[str, str]]:
-    """The parser, and the terminal for each literal in the grammar."""
-    # The cache is a pickle, so it lives in the user's own folder. Without one, lark only complains and starts slower.
-    lark.logger.setLevel(logging.CRITICAL)
-    folder = platformdirs.user_cache_dir("probcalc", appauthor=False)
-    try:
-        os.makedirs(folder, mode=0o700, exist_ok=True)
-    except OSError:
-        pass
-    with open(os.path.join(probcalc_grammar.__path__[0], "probcalc.lark"), encoding="utf-8") as file:
-        parser = lark.Lark(
-            file.read(),
-            parser="lalr",
-            lexer="basic",
-            keep_all_tokens=True,
-            maybe_placeholders=False,
-            tree_class=Node,
-            cache=os.path.join(folder, f"grammar-{__version__}-{sys.implementation.cache_tag}"),
-        )
-    return parser, {terminal.pattern.value: terminal.name for terminal in parser.terminals}
-
-
-@cache
 def keywords() -> list[str]:
-    return [literal for literal in _grammar()[1] if literal[0].isalpha()]
+    return [literal for literal in automaton().terminals if literal[0].isalpha()]
 
 
 def parse(tokens: list[Token]) -> Node:
     _check_nesting(tokens)
-    grammar, terminals = _grammar()
-    parser: Any = grammar.parse_interactive()
-    end = Token("$END", "", tokens[-1].end, tokens[-1].end + 1)
-    stream = [*tokens, end]
-    index = 0
-    try:
-        for index, token in enumerate(tokens):
-            if token.kind == "NAME":
-                _classify_word(stream, index, parser.choices(), terminals)
-            elif token.kind == "SIGN":
-                if token.text in ("~", "!") and not (index and tokens[index - 1].ends_operand):
-                    token.text = "not"
-                token.type = terminals.get(token.text, "BAD")
-            elif token.kind == "STRING" and "STRING" not in parser.choices():
-                token.type = "QUOTED_NAME"
-            parser.feed_token(token)
-        index = len(tokens)
-        tree: Node = parser.feed_token(end)
-    except lark.UnexpectedToken as error:
-        literals = {literal for literal, name in terminals.items() if name in error.expected}
-        raise mends.syntax_error(stream, index, literals, "NAME" in error.expected) from None
+    actions, rules, start, accept, terminals = automaton()
+    stream = [*tokens, Token(END, "", tokens[-1].end, tokens[-1].end + 1)]
+    states = [start]
+    values: list[Any] = []
+    for index, token in enumerate(stream):
+        if token.kind == "NAME":
+            _classify_word(stream, index, actions[states[-1]], terminals)
+        elif token.kind == "SIGN":
+            if token.text in ("~", "!") and not (index and tokens[index - 1].ends_operand):
+                token.text = "not"
+            token.type = terminals.get(token.text, "BAD")
+        elif token.kind == "STRING" and "STRING" not in actions[states[-1]]:
+            token.type = "QUOTED_NAME"
+        while states[-1] != accept and (action := actions[states[-1]].get(token.type)) is not None and action < 0:
+            name, length, kind, gives_way = rules[~action]
+            if not (length == 1 and gives_way and not _is_repetition(values[-1])):
+                values[-length:] = [_node(kind, values[-length:], gives_way)]
+            states[-length:] = [actions[states[-length - 1]][name]]
+        if states[-1] == accept and token.type == END:
+            break
+        expected = actions[states[-1]]
+        if token.type not in expected:
+            literals = {literal for literal, name in terminals.items() if name in expected}
+            raise mends.syntax_error(stream, index, literals, "NAME" in expected)
+        states.append(expected[token.type])
+        values.append(token)
+    tree: Node = values[0]
     return tree
 
 
-def _classify_word(stream: list[Token], index: int, choices: dict[str, Any], terminals: dict[str, str]) -> None:
+def _is_repetition(value: Node | Token) -> bool:
+    """lark turns `x*` into a rule of its own, whose matches belong to the rule around it."""
+    return value.kind[0] == "_"
+
+
+def _node(kind: str, matched: list[Any], gives_way: bool) -> Node | Token:
+    children: list[Node | Token] = matched[0].children if _is_repetition(matched[0]) else [matched[0]]
+    for value in matched[1:]:
+        children += value.children if _is_repetition(value) else [value]
+    return children[0] if gives_way and len(children) == 1 else Node(kind, children)
+
+
+def _classify_word(stream: list[Token], index: int, choices: Container[str | None], terminals: dict[str, str]) -> None:
     token, after = stream[index], stream[index + 1]
     word = spellings.SYNONYMS.get(token.word, token.word)
     terminal = terminals.get(word)
@@ -85,7 +75,7 @@ def _classify_word(stream: list[Token], index: int, choices: dict[str, Any], ter
         if after.sign == "~":
             named = stream[index + 2].kind == "NAME" and stream[index + 3].sign == "("
         else:
-            named = (after.sign or after.word) in _AFTER_A_NAME or (after.type == "$END" and index > 0)
+            named = (after.sign or after.word) in _AFTER_A_NAME or (after.type == END and index > 0)
         if "NAME" not in choices or (index and stream[index - 1].ends_operand) or not named or _sets_population(stream):
             token.become(word)
             token.type = str(terminal)

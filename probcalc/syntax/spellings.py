@@ -47,6 +47,7 @@ SIGNS = {other: plain for plain, others in _SIGNS.items() for other in others.sp
 # LaTeX commands that only change the look: alone, or around a name in braces.
 IGNORED = frozenset({"$", r"\left", r"\right", r"\big", r"\Big", r"\quad", r"\,", r"\;", r"\!", r"\(", r"\)"})
 FONTS = r"\\(?:mathbb|mathrm|mathbf|mathit|mathsf|text|textrm|operatorname)"
+GREEK_LETTERS = ("alpha", "beta", "gamma", "delta", "epsilon", "theta", "lambda", "mu", "pi", "rho", "sigma", "Phi")
 NAMES = {r"\Pr": "P", "√": "sqrt", "π": "pi"}
 
 # Stand-ins, in a line's shape, for characters that the tokenizer treats by class.

@@ -22,7 +22,7 @@ _PATTERN = re.compile(
 )
 _COMMA_DIGITS = r"(?:,\d+)+(?:\.\d+)?"
 _COUNT_SIGN = r"#\((?:[^()]|\([^()]*\))*\)\s*="
-_LATEX_NAMES = "alpha beta gamma delta epsilon theta lambda mu pi rho sigma sqrt exp log ln binom"
+_LATEX_NAMES = (*spellings.GREEK_LETTERS, "sqrt", "exp", "log", "ln", "binom", "max", "min")
 OPENERS, CLOSERS = ("(", "[", "{"), (")", "]", "}")
 
 
@@ -94,7 +94,7 @@ def _name(name: str) -> Iterator[tuple[str, str]]:
 
 
 def _command(name: str) -> Iterator[tuple[str, str]]:
-    if name in _LATEX_NAMES.split():
+    if name in _LATEX_NAMES:
         yield "NAME", name
     elif name[0].isupper() and name not in ("Omega", "Sigma"):  # A\B
         yield "SIGN", "\\"

@@ -153,7 +153,7 @@ def _splits(known: Knowledge, goal: Goal) -> list[tuple[int, ...]]:
         size = 1
         for cells in factors:
             size *= len(cells)
-        if 1 < size <= (10 * MOST_CELLS if len(factors) == 1 else 16):
+        if 1 < size <= (MOST_CELLS if len(factors) == 1 else 16):
             by_variables[tuple(diagram.all_of(cells) for cells in product(*factors))] = None
     seen = set(map(frozenset, by_variables))
     return [*by_variables, *(split for split in splits if frozenset(split) not in seen)]

@@ -9,7 +9,6 @@ from probcalc.derive.diagrams import ALWAYS
 from probcalc.derive.knowledge import Goal, Knowledge, Move
 from probcalc.model import expressions as ex
 from probcalc.model.distributions import FAMILIES
-from probcalc.model.exact import evaluate, tidy
 from probcalc.model.expressions import TRUE, Event, Number, Operation, Prob, Term, add, divide, multiply
 from probcalc.model.facts import Experiment
 from probcalc.model.notation import NOT, Notation, series
@@ -17,8 +16,8 @@ from probcalc.model.numbers import rounded
 from probcalc.model.outcomes import random_parts, settled
 from probcalc.model.problem import Problem
 from probcalc.model.variables import DECK, value_word
-from probcalc.solve.factoring import table_row
-from probcalc.solve.graph import ancestors
+from probcalc.solving.factoring import table_row
+from probcalc.solving.graph import ancestors
 
 _LISTED = 12
 _MOST_TERMS = 4
@@ -225,14 +224,12 @@ def named_distribution(known: Knowledge, goal: Goal) -> Iterator[Move]:
     else:
         terms = [family.between(low, high, parameters) for low, high in _stretches(known, name, values)]
     right = add(terms)
-    if (
-        case.family == "normal"
-        and len(ends := [end for each in _stretches(known, name, values) for end in each if end is not None]) <= 2
-    ):
-        scores = (
-            evaluate(divide(ex.subtract(Number(end), parameters[0]), Operation("sqrt", parameters[1]))) for end in ends
+    if case.family == "normal":
+        note += (
+            " Standardise; Phi(z) is the area to the left of z."
+            if right != ex.ZERO
+            else " A single point has probability 0."
         )
-        note += f" In standard units, {series(f'z {known.write.answer(tidy(score))}' for score in scores)}, and Φ(z) = (1 + erf(z/sqrt(2)))/2."
     if case.family in ("normal", "geometric") or _length(right) <= _MOST_TERMS:
         yield Move(case.family, (), _constant(right), note=note)
     else:

@@ -15,7 +15,6 @@ from probcalc.errors import GaveUpError, InputError
 from probcalc.model.data import Dataset
 from probcalc.model.distributions import FAMILIES, Normal
 from probcalc.model.expressions import (
-    COMPARE,
     TRUE,
     And,
     Choice,
@@ -33,11 +32,11 @@ from probcalc.model.expressions import (
 from probcalc.model.facts import Experiment, Table
 from probcalc.model.outcomes import settled
 from probcalc.model.variables import Value, Variable
-from probcalc.solve.circuit import Circuit, Weighting
-from probcalc.solve.elimination import Row, Trace, eliminate
-from probcalc.solve.graph import open_path
-from probcalc.solve.polynomial import Atom, Constraint, Polynomial
-from probcalc.solve.worlds import Certainty
+from probcalc.solving.circuit import Circuit, Weighting
+from probcalc.solving.elimination import Row, Trace, eliminate
+from probcalc.solving.graph import open_path
+from probcalc.solving.polynomial import Atom, Constraint, Polynomial
+from probcalc.solving.worlds import Certainty
 
 Masses = dict[tuple[Value, ...], Polynomial]
 Key = tuple[str, tuple[Value, ...]]
@@ -163,10 +162,11 @@ class Structure:
     ) -> Row:
         parameters = [settled(parameter, setting) for parameter in case.parameters]
         if case.family == "urn":
-            return self.draw_row(case, setting, (), None, allowed)
+            weights, divisor = self.draw_row(case, setting, (), None, allowed)
+            return [(kind, weight * kind**order if order else weight) for kind, weight in weights], divisor
         family, variable = FAMILIES[case.family], self.variables[case.variable]
         if setting:
-            _require_valid(case, parameters)
+            family.require_valid(parameters)
         row: dict[Value, Term]
         if order is None:
             assert isinstance(family, Normal)
@@ -216,14 +216,6 @@ class Structure:
 
     def _weight(self, term: Term) -> Any:
         return term.constant if term.constant is not None else _simplest(self.polynomial(term))
-
-
-def _require_valid(case: Experiment, parameters: list[Term]) -> None:
-    family = FAMILIES[case.family]
-    for need in family.requires(parameters):
-        value, end = need.left.constant, need.right.constant
-        if value is not None and not COMPARE[need.sign](value, end):
-            raise InputError(f"a parameter of {case.variable} can be {value}, which {family.usage} does not allow")
 
 
 def _simplest(polynomial: Polynomial) -> Any:

@@ -15,10 +15,11 @@ from probcalc.errors import GaveUpError
 from probcalc.model.expressions import And, Count, Event, Is, Not, Or
 from probcalc.model.facts import Exclusion, Implication
 from probcalc.model.variables import Value, Variable
-from probcalc.solve.graph import bits, elimination_order
+from probcalc.solving.graph import bits, elimination_order
 
 Certainty = Exclusion | Implication
 _ONE_TABLE = 128
+_COLUMNS_FOR_A_ROW = 16
 
 
 class Unit:
@@ -76,10 +77,22 @@ def _require_few(worlds: int, names: int) -> None:
         raise GaveUpError(f"the facts tie {names} events or variables together, in {size} ways; {limit}")
 
 
+def _size(units: Iterable[Unit]) -> int:
+    return math.prod(len(unit.states) for unit in units)
+
+
+def _is_worth_joining(clique: list[Unit], unit: Unit, shared: list[Unit]) -> bool:
+    """Two tables need a row for each case that they share, and rows cost the simplex far more than columns do."""
+    joined = _size([*clique, unit])
+    return len(clique) == len(shared) or (
+        _size(shared) > 8 and joined <= min(limits.WORLDS // 8, _size(shared) ** 2 * _COLUMNS_FOR_A_ROW)
+    )
+
+
 class _Clique:
     def __init__(self, units: list[Unit], variables: Mapping[str, Variable], offset: int) -> None:
         self.variables, self.offset = variables, offset
-        self.size = math.prod(len(unit.states) for unit in units)
+        self.size = _size(units)
         _require_few(self.size, sum(len(unit.names) for unit in units))
         self.everything = (1 << self.size) - 1
         self.strides: dict[Unit, int] = {}
@@ -166,7 +179,8 @@ class Worlds:
     def _tree(self, scopes: list[tuple[str, ...]]) -> list[tuple[list[Unit], int | None, list[Unit]]]:
         """Each clique's units, its parent, and the units that they share."""
         sizes = {unit: len(unit.states) for unit in self._units.values()}
-        if math.prod(sizes.values()) <= _ONE_TABLE:
+        everything = _size(sizes)
+        if everything <= _ONE_TABLE:
             return [(list(sizes), None, [])]
         order = elimination_order(({self._units[name] for name in scope} for scope in scopes), sizes)
         rank = {unit: index for index, (unit, _) in enumerate(order)}
@@ -174,13 +188,14 @@ class Worlds:
         home: dict[Unit, int] = {}
         for unit, neighbours in reversed(order):
             parent = home[min(neighbours, key=rank.__getitem__)] if neighbours else None
-            if parent is not None and len(tree[parent][0]) == len(neighbours):
+            if parent is not None and _is_worth_joining(tree[parent][0], unit, neighbours):
                 tree[parent][0].append(unit)
                 home[unit] = parent
             else:
                 home[unit] = len(tree)
                 tree.append(([*neighbours, unit], parent, neighbours))
-        return tree
+        rows = sum(_size(shared) for *_, shared in tree)
+        return [(list(sizes), None, [])] if everything <= min(limits.WORLDS, rows**2 * _COLUMNS_FOR_A_ROW) else tree
 
     def _agree(self, one: _Clique, other: _Clique, shared: list[Unit]) -> None:
         sides = []

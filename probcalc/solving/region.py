@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from probcalc.model.numbers import Exact
-from probcalc.solve.polynomial import Atom
+from probcalc.solving.polynomial import Atom
 
 Point = dict[Atom, Exact]
 """One distribution that fits, as a value for each unknown that was asked for."""

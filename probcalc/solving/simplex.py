@@ -7,8 +7,8 @@ Each row of the tableau is kept as the whole-number multiples of the original eq
 import math
 from typing import NamedTuple
 
-from probcalc.solve.graph import bits
-from probcalc.solve.matrix import Form, matrix_for
+from probcalc.solving.graph import bits
+from probcalc.solving.matrix import Form, matrix_for
 
 Row = dict[int, int]
 RIGHT, NUDGE, LEAD = -1, -2, -3
@@ -172,10 +172,13 @@ class Simplex:
 def _eliminated(row: Row, entry: int, pivot_row: Row, pivot: int) -> Row:
     shared = math.gcd(entry, pivot)
     entry, pivot = entry // shared, pivot // shared
-    result = {key: value * pivot for key, value in row.items()} if pivot != 1 else row.copy()
-    get = result.get
-    for key, value in pivot_row.items():
-        if key != LEAD:
-            result[key] = get(key, 0) - entry * value
+    get = pivot_row.get
+    result = {key: value * pivot - entry * get(key, 0) for key, value in row.items()}
+    for key in pivot_row.keys() - row.keys():
+        result[key] = -entry * pivot_row[key]
+    if LEAD in pivot_row:
+        result[LEAD] = row.get(LEAD, 0) * pivot
     shared = math.gcd(*result.values())
+    if shared == 1 and all(result.values()):
+        return result
     return {key: value // shared for key, value in result.items() if value}

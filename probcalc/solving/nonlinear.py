@@ -13,10 +13,10 @@ from probcalc import timelimit
 from probcalc.errors import GaveUpError
 from probcalc.model.expressions import Prob, Symbol
 from probcalc.model.numbers import Exact, approximately
-from probcalc.solve.graph import bits
-from probcalc.solve.polynomial import HAPPENS, Atom, Constraint, Opaque, Polynomial, Ratio, exact_atom
-from probcalc.solve.region import End, Point, Range
-from probcalc.solve.worlds import Worlds
+from probcalc.solving.graph import bits
+from probcalc.solving.polynomial import HAPPENS, Atom, Constraint, Opaque, Polynomial, Ratio, exact_atom
+from probcalc.solving.region import End, Point, Range
+from probcalc.solving.worlds import Worlds
 
 _BRACKET_DIGITS = 40
 _BISECTIONS = 40

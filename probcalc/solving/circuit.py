@@ -10,14 +10,14 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from probcalc.model.expressions import And, Choice, Count, Event, Expr, Is, Operation, Or, Random, conjuncts
-from probcalc.model.outcomes import random_parts
+from probcalc.model.outcomes import can_fail, random_parts
 from probcalc.model.variables import Value
-from probcalc.solve.elimination import Node, Row
-from probcalc.solve.graph import ancestors
-from probcalc.solve.worlds import assignments
+from probcalc.solving.elimination import Node, Row
+from probcalc.solving.graph import ancestors
+from probcalc.solving.worlds import assignments
 
 if TYPE_CHECKING:
-    from probcalc.solve.structure import Structure
+    from probcalc.solving.structure import Structure
 
 ROOTS = ("roots",)
 """The one node whose values are those of all the roots together. The model says nothing of how likely each is."""
@@ -102,7 +102,7 @@ class Circuit:
         sizes = (len(self._model.variables[name].values) for name in names)
         # Only a whole choice can skip a branch that would divide by zero.
         if len(names) < 2 or (
-            isinstance(expression, Choice) and _divides(expression) and math.prod(sizes) <= _DIRECT_WORLDS
+            isinstance(expression, Choice) and can_fail(expression) and math.prod(sizes) <= _DIRECT_WORLDS
         ):
             inputs = [source] if source else [self._key(Random(name)) for name in names]
             return self._gate(expression, inputs, lambda values: expression.at(dict(zip(names, values, strict=True))))
@@ -110,7 +110,9 @@ class Circuit:
             cap = expression.amount + (expression.quantifier != "at least")
             tally = self._chain(expression, lambda values: min(values[0] + values[1], cap))
             return self._gate(expression, [tally], lambda values: expression.allows(values[0]))
-        if isinstance(expression, And | Or) or (isinstance(expression, Operation) and expression.operator in "+*"):
+        if isinstance(expression, And | Or) or (
+            isinstance(expression, Operation) and expression.operator in ("+", "*", "max", "min")
+        ):
             return self._gate(expression, [self._chain(expression, expression.combine)], lambda values: values[0])
         return self._gate(expression, [self._key(part) for part in expression.parts], expression.combine)
 
@@ -177,8 +179,3 @@ class Circuit:
 
 def _with_ball(values: Sequence[Any]) -> tuple[Value, ...]:
     return tuple(sorted((values[0], *(values[1] if len(values) > 1 else ())), key=str))
-
-
-def _divides(expression: Expr) -> bool:
-    own = isinstance(expression, Operation) and expression.operator not in "+-*" and expression.random
-    return own or any(map(_divides, expression.parts))

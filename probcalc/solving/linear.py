@@ -9,13 +9,15 @@ import math
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from itertools import count
+from typing import Any
 
 from probcalc.model.expressions import Prob, Symbol
-from probcalc.solve.matrix import Form
-from probcalc.solve.polynomial import HAPPENS, ONE, Atom, Constraint, Polynomial, Ratio
-from probcalc.solve.region import End, Point, Range
-from probcalc.solve.simplex import Simplex, Vertex
-from probcalc.solve.worlds import Worlds
+from probcalc.solving.graph import bits
+from probcalc.solving.matrix import Form
+from probcalc.solving.polynomial import HAPPENS, ONE, UNIT, Atom, Constraint, Monomial, Polynomial, Ratio
+from probcalc.solving.region import End, Point, Range
+from probcalc.solving.simplex import Simplex, Vertex
+from probcalc.solving.worlds import Worlds
 
 _Strict = list[tuple[Form, str]]
 _REMEMBERED_VERTICES = 12
@@ -39,14 +41,19 @@ class LinearRegion:
                 size.append((1, above | below))
             elif not isinstance(unknown, Prob):
                 self._columns[unknown] = [(1, self._new_column())]
-        equations = [size, *([(1, whole), (-1, self._one)] for whole in worlds.wholes)]
-        equations += [[(1, one), (-1, other)] for one, other in worlds.agreements]
+        self._given: dict[int, Fraction] = {}
+        self._given_mask = 0
+        constraints = [each for each in constraints if not self._gives_world(each)]
+        equations = [size, *(self._scaled_alike([(1, whole), (-1, self._one)])[0] for whole in worlds.wholes)]
+        equations += [self._scaled_alike([(1, one), (-1, other)])[0] for one, other in worlds.agreements]
         for polynomial, sign in constraints:
             if sign in ("=", ">="):
                 equations.append(self._forms(polynomial)[0] + ([(-1, self._new_column())] if sign == ">=" else []))
         self._strict = self._strict_forms([Constraint(ONE, HAPPENS), *constraints])
         self._has_holes = any(sign == "!=" for _, sign in self._strict)
-        self._simplex = Simplex(equations, self._width, worlds.alive | (1 << self._width) - (1 << worlds.size))
+        self._simplex = Simplex(
+            equations, self._width, worlds.alive ^ self._given_mask | (1 << self._width) - (1 << worlds.size)
+        )
         self._vertices = self._witnesses(self._strict, []) if self._simplex.feasible else None
         self._recent: list[Vertex] = []
 
@@ -57,19 +64,43 @@ class LinearRegion:
     def has(self, unknown: Atom) -> bool:
         return self.worlds.covers(unknown.variables) if isinstance(unknown, Prob) else unknown in self._columns
 
+    def _gives_world(self, constraint: Constraint) -> bool:
+        """A fact about a single world, such as a cell of a table, needs no row: that world becomes a constant."""
+        polynomial = constraint.polynomial
+        if constraint.sign != "=" or len(polynomial.atoms) != 1 or not isinstance(atom := polynomial.atoms[0], Prob):
+            return False
+        mask = self.worlds.mask(atom.event)
+        value = -Fraction(polynomial.terms.get(UNIT, 0)) / polynomial.terms[frozenset({(atom, 1)})]
+        if mask.bit_count() != 1 or mask & self._given_mask or value < 0:
+            return False
+        self._given[mask.bit_length() - 1] = value
+        self._given_mask |= mask
+        return True
+
     def _forms(self, *polynomials: Polynomial) -> list[Form]:
-        """All scaled alike, to whole numbers."""
-        scale = math.lcm(*(value.denominator for polynomial in polynomials for value in polynomial.terms.values()))
-        forms = []
-        for polynomial in polynomials:
-            form: Form = []
-            for monomial, value in polynomial.terms.items():
-                columns = [(1, self._one)]
-                for atom, _ in monomial:
-                    columns = [(1, self.worlds.mask(atom.event))] if isinstance(atom, Prob) else self._columns[atom]
-                form += scaled(columns, value.numerator * (scale // value.denominator))
-            forms.append(form)
-        return forms
+        return self._scaled_alike(
+            *([term for each in polynomial.terms.items() for term in self._masks(*each)] for polynomial in polynomials)
+        )
+
+    def _masks(self, monomial: Monomial, value: Fraction) -> list[tuple[Fraction, int]]:
+        for atom, _ in monomial:
+            if isinstance(atom, Prob):
+                return [(value, self.worlds.mask(atom.event))]
+            return [(value * side, mask) for side, mask in self._columns[atom]]
+        return [(value, self._one)]
+
+    def _scaled_alike(self, *sums: list[tuple[Any, int]]) -> list[Form]:
+        """In whole numbers, with the given worlds moved into the constant."""
+        if given := self._given_mask:
+            constants = [
+                sum(value * self._given[world] for value, mask in each for world in bits(mask & given)) for each in sums
+            ]
+            rests = [[(value, rest) for value, mask in each if (rest := mask & ~given)] for each in sums]
+            sums = tuple([*rest, (constant, self._one)] for rest, constant in zip(rests, constants, strict=True))
+        scale = math.lcm(*(value.denominator for each in sums for value, _ in each))
+        return [
+            [(value.numerator * (scale // value.denominator), mask) for value, mask in each if value] for each in sums
+        ]
 
     def _strict_forms(self, constraints: Iterable[Constraint]) -> _Strict:
         return [(self._forms(polynomial)[0], sign) for polynomial, sign in constraints if sign in (HAPPENS, "!=")]
@@ -112,8 +143,8 @@ class LinearRegion:
             return sum((Fraction(each.at(form) * base**n, each.scale) for n, each in enumerate(vertices)), Fraction(0))
 
         base = next(base for base in count(1) if all(mixed(form, base) for form in strict))
-        one = mixed([(1, self._one)], base)
-        return {unknown: mixed(self._forms(Polynomial.atom(unknown))[0], base) / one for unknown in unknowns}
+        forms = {unknown: self._forms(Polynomial.atom(unknown), ONE) for unknown in unknowns}
+        return {unknown: mixed(form, base) / mixed(one, base) for unknown, (form, one) in forms.items()}
 
     def oriented(self, ratio: Ratio) -> Ratio | None:
         """The same ratio with a bottom that is never negative; None if the bottom takes both signs."""
@@ -167,7 +198,7 @@ class LinearRegion:
 
     def impossible_worlds(self) -> int:
         """The worlds to which every solution gives probability zero."""
-        unseen = self.worlds.alive
+        unseen = self.worlds.alive ^ sum(1 << world for world, value in self._given.items() if value)
         while unseen and (seen := self._simplex.maximise([(1, unseen)], until_positive=True).support & unseen):
             unseen ^= seen
         return unseen

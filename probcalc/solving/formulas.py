@@ -9,9 +9,9 @@ from probcalc.errors import GaveUpError
 from probcalc.model import algebra
 from probcalc.model.expressions import Prob, Symbol
 from probcalc.model.numbers import Exact
-from probcalc.solve.graph import bits
-from probcalc.solve.polynomial import UNIT, Atom, Opaque, Polynomial, Ratio, exact_atom
-from probcalc.solve.worlds import Worlds
+from probcalc.solving.graph import bits
+from probcalc.solving.polynomial import UNIT, Atom, Opaque, Polynomial, Ratio, exact_atom
+from probcalc.solving.worlds import Worlds
 
 _MOST_WORLDS = 5_000
 

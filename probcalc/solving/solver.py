@@ -10,14 +10,16 @@ from probcalc import timelimit
 from probcalc.errors import GaveUpError
 from probcalc.model.exact import as_term, evaluate
 from probcalc.model.expressions import ZERO, Event, Prob, Symbol, Term, measures, substitute, variables_of
-from probcalc.model.facts import Fact, Relation, names_in
+from probcalc.model.facts import Declaration, Fact, Relation, names_in
 from probcalc.model.numbers import Exact, is_formula, same
 from probcalc.model.problem import Problem
-from probcalc.solve import answers
-from probcalc.solve.answers import Formula
-from probcalc.solve.polynomial import Constraint, Polynomial
-from probcalc.solve.region import End, Range, Several
-from probcalc.solve.system import Posed, System, system_of, unknowns_of
+from probcalc.model.variables import Variable
+from probcalc.solving import answers
+from probcalc.solving.answers import Formula
+from probcalc.solving.groups import Group, grouped
+from probcalc.solving.polynomial import Constraint, Polynomial
+from probcalc.solving.region import End, Range, Several
+from probcalc.solving.system import Posed, System, system_of, unknowns_of
 
 Answer = Exact | Formula | Several | Range | None
 """None means undefined."""
@@ -31,17 +33,35 @@ class Solver:
     def __init__(self, problem: Problem, systems: dict[object, System] | None = None) -> None:
         self.problem = problem
         self._systems = {} if systems is None else systems
-        self._by_groups: dict[frozenset[int], System] = {}
+        self._by_groups: dict[tuple[frozenset[Group], frozenset[str]], System] = {}
+        self._grouped_so_far: tuple[int, dict[str, Group]] = 0, {}
         self._values: dict[Term, Exact | None] = {}
 
     def about(self, problem: Problem) -> Solver:
         """A solver for another problem, which reuses the work on any facts that the two share."""
         same_model = problem.facts is self.problem.facts and problem.variables is self.problem.variables
-        return self if same_model else Solver(problem, self._systems)
+        if same_model:
+            return self
+        solver, known = Solver(problem, self._systems), len(self.problem.facts)
+        if problem.facts[:known] == self.problem.facts:
+            solver._grouped_so_far = known, self._groups
+        return solver
 
     def given(self, facts: Iterable[Fact]) -> Solver:
         """A solver for just these facts."""
-        return Solver(self.problem._replace(facts=tuple(facts)), self._systems)
+        facts = tuple(facts)
+        left_out = [fact.claim for fact in self._declarations if fact not in facts]
+        reopened = {
+            each.before.name: Variable(each.before.name, each.before.kind, each.after.named)
+            for each in left_out
+            if isinstance(each, Declaration)
+        }
+        variables = {**self.problem.variables, **reopened} if reopened else self.problem.variables
+        return Solver(self.problem._replace(facts=facts, variables=variables), self._systems)
+
+    @cached_property
+    def _declarations(self) -> list[Fact]:
+        return [fact for fact in self.problem.facts if isinstance(fact.claim, Declaration)]
 
     def forget(self) -> None:
         """After an interruption, which may have left a tableau half changed."""
@@ -49,62 +69,35 @@ class Solver:
         self._by_groups.clear()
 
     @cached_property
-    def _groups(self) -> dict[str, list[int]]:
-        """For each name, the indices of the facts that are connected to it."""
-        groups: dict[str, list[int]] = {}
-        members: dict[int, list[str]] = {}
-        for index, fact in enumerate(self.problem.facts):
-            names = fact.names or ("",)
-            met = {id(group): group for name in names if (group := groups.get(name))}
-            largest = max(met.values(), key=len, default=[])
-            own = members.setdefault(id(largest), [])
-            moved = [name for name in names if name not in groups]
-            for key, group in met.items():
-                if group is not largest:
-                    largest += group
-                    moved += members.pop(key)
-            largest.append(index)
-            own += moved
-            groups.update(dict.fromkeys(moved, largest))
-        return groups
+    def _groups(self) -> dict[str, Group]:
+        return grouped(self.problem.facts, *self._grouped_so_far)
+
+    def _groups_of(self, names: Iterable[str]) -> frozenset[Group]:
+        return frozenset(group for name in names if (group := self._groups.get(name)))
 
     def facts_about(self, names: Iterable[str]) -> tuple[Fact, ...]:
-        groups = {id(group): group for name in names if (group := self._groups.get(name))}
-        return tuple(
-            self.problem.facts[index] for index in sorted(index for group in groups.values() for index in group)
-        )
-
-    def mentions(self, name: str) -> bool:
-        return name in self._groups
+        indices = sorted(index for group in self._groups_of(names) for index in group.indices)
+        return tuple(self.problem.facts[index] for index in indices)
 
     def system(self, names: Iterable[str]) -> System:
         names = tuple(names)
-        groups = frozenset(id(group) for name in names if (group := self._groups.get(name)))
-        variables = self.problem.variables
-        if groups not in self._by_groups or any(name not in self._groups for name in names):
-            facts = self.facts_about(names)
-            about = {
-                name: variables[name]
-                for each in (*(fact.names for fact in facts), names)
-                for name in each
-                if name in variables
-            }
+        groups, strangers = self._groups_of(names), frozenset(name for name in names if name not in self._groups)
+        if (groups, strangers) not in self._by_groups:
+            variables, facts = self.problem.variables, self.facts_about(names)
+            mentioned = (*strangers, *(name for group in groups for name in group.names))
+            about = {name: variables[name] for name in mentioned if name in variables}
             key = (facts, frozenset(about.values()))
-            system = self._systems.pop(key, None) or system_of((fact.claim for fact in facts), about)
-            self._systems[key] = system
+            known = self._systems.pop(key, None)
+            self._systems[key] = known or system_of((fact.claim for fact in facts), about)
+            self._by_groups[groups, strangers] = self._systems[key]
             if len(self._systems) > _KEPT_SYSTEMS:
                 del self._systems[next(iter(self._systems))]
-            if any(name not in self._groups for name in names):
-                return system
-            self._by_groups[groups] = system
-        return self._by_groups[groups]
+        return self._by_groups[groups, strangers]
 
     def consistent(self, facts: Iterable[Fact] | None = None) -> bool:
         """Whether the facts can all be true. Only what is connected to `facts` is looked at."""
         firsts = [(fact.names or ("",))[0] for fact in (self.problem.facts if facts is None else facts)]
-        return all(
-            self.system([name]).consistent for name in {id(self._groups[name]): name for name in firsts}.values()
-        )
+        return all(self.system([name]).consistent for name in {self._groups[name]: name for name in firsts}.values())
 
     def pose(self, term: Term, extra: Sequence[Relation] = ()) -> Posed:
         names = [*term.variables, *term.symbols, *(name for relation in extra for name in names_in(relation))]
@@ -193,7 +186,11 @@ class Solver:
         posed = self.pose(term)
         if not answers.is_defined(posed):
             return None
-        for settle in (answers.plainly_fixed, answers.few_values, lambda posed: self._formula(term, posed) if formulas else None):
+        for settle in (
+            answers.plainly_fixed,
+            answers.few_values,
+            lambda posed: self._formula(term, posed) if formulas else None,
+        ):
             if (found := settle(posed)) is not None:
                 return found
         return self.bounds(term) if bounds else None
@@ -210,12 +207,13 @@ class Solver:
     def _piece_by_piece(self, term: Term) -> Exact | None:
         """A sum over unrelated groups never needs them in one system, if each settles its own part."""
         pieces = list(measures(term))
-        if len(pieces) < 2 or term.symbols or len({id(self._groups.get(name)) for name in term.variables}) < 2:
+        if len(pieces) < 2 or term.symbols or len(self._groups_of(term.variables)) < 2:
             return None
         values = {}
         for piece in pieces:
             value = self.plain_value(piece)
-            if not isinstance(value, Fraction):
+            # Under linear facts, conditions that can each happen can all happen at once.
+            if not isinstance(value, Fraction) or (piece.conditional and self.system(piece.variables).nonlinear):
                 return None
             values[piece] = as_term(value)
         plain = self.given(())

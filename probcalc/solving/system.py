@@ -18,16 +18,18 @@ from probcalc.model.expressions import And, Is, Measure, Prob, Random, Symbol, T
 from probcalc.model.facts import Claim, Relation
 from probcalc.model.numbers import sign
 from probcalc.model.variables import Variable
-from probcalc.solve.factoring import Factoring
-from probcalc.solve.linear import LinearRegion
-from probcalc.solve.polynomial import HAPPENS, Atom, Constraint, Opaque, Polynomial, Ratio
-from probcalc.solve.region import Point
-from probcalc.solve.translation import Translation
-from probcalc.solve.worlds import Worlds, assignments
+from probcalc.solving.factoring import Factoring
+from probcalc.solving.inverses import without_functions
+from probcalc.solving.linear import LinearRegion
+from probcalc.solving.polynomial import HAPPENS, Atom, Constraint, Opaque, Polynomial, Ratio
+from probcalc.solving.region import Point
+from probcalc.solving.translation import Translation
+from probcalc.solving.worlds import Worlds, assignments
 
 if TYPE_CHECKING:
-    from probcalc.solve.nonlinear import NonlinearRegion
+    from probcalc.solving.nonlinear import NonlinearRegion
 
+_TRANSCENDENTAL = "this turns on a function such as exp or log of an unknown, which cannot be settled exactly"
 _IMPOSSIBLE = Constraint(Polynomial.of(1), "=")
 
 
@@ -51,6 +53,8 @@ def _undecided(constraints: Iterable[Constraint]) -> list[Constraint]:
     """Without repeats, or those that hold whatever the unknowns are."""
     kept: dict[Constraint, None] = {}
     for constraint in constraints:
+        if constraint.sign == "=" and not constraint.polynomial.is_linear:
+            constraint = Constraint(without_functions(constraint.polynomial), "=")
         polynomial, relation = constraint
         if polynomial.unknowns:
             kept[constraint] = None
@@ -208,7 +212,7 @@ class System:
         return chosen, unknowns_of(chosen, unknowns)
 
     def polynomial_region(self, needs: Sequence[Constraint], unknowns: Sequence[Atom] = ()) -> NonlinearRegion:
-        from probcalc.solve.nonlinear import NonlinearRegion
+        from probcalc.solving.nonlinear import NonlinearRegion
 
         constraints, unknowns = self.relevant(needs, unknowns)
         return NonlinearRegion(self.worlds(unknowns), constraints, unknowns)
@@ -223,7 +227,15 @@ class System:
         """False only when the facts are proved to clash."""
         if not self._base.allows() or _IMPOSSIBLE in self.nonlinear:
             return False
-        return not self.nonlinear or self.polynomial_region(self.nonlinear).allows(timelimit.remaining() * 0.9)
+        if not self.nonlinear:
+            return True
+        allowed = self.polynomial_region(self.nonlinear).allows(timelimit.remaining() * 0.9)
+        atoms = (atom for polynomial, sign in self.nonlinear if sign in ("=", ">=") for atom in polynomial.atoms)
+        if allowed and any(
+            isinstance(atom, Opaque) and atom.unknowns and atom.operator not in ("/", "sqrt") for atom in atoms
+        ):
+            raise GaveUpError(_TRANSCENDENTAL)
+        return allowed
 
     def _widened(self, unknowns: Iterable[Atom]) -> System:
         shared = self.shared | self._tied(unknowns)
@@ -268,9 +280,7 @@ class System:
         # A need that only keeps a denominator from zero is not put in doubt by bracketing a constant.
         in_doubt = any(each.sign in ("=", ">=") for each in needs) or unknowns
         if point is not None and polynomial.relaxed and in_doubt:
-            raise GaveUpError(
-                "this turns on a function such as exp or log of an unknown, which cannot be settled exactly"
-            )
+            raise GaveUpError(_TRANSCENDENTAL)
         return point
 
     @cached_property

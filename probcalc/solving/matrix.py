@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Protocol
 
-from probcalc.solve.graph import bits
+from probcalc.solving.graph import bits
 
 Form = list[tuple[int, int]]
 """A row, as a sum of whole-number coefficients times bit masks of columns."""
@@ -29,7 +29,7 @@ def matrix_for(rows: list[Form], width: int) -> Matrix:
     entries = sum(mask.bit_count() for form in rows for _, mask in form)
     matrix: Matrix
     if entries > max(_DENSE_ENTRIES, _DENSE_SHARE * width * len(rows)):
-        from probcalc.solve.dense import DenseMatrix
+        from probcalc.solving.dense import DenseMatrix
 
         matrix = DenseMatrix(len(rows) + 1, width)
     else:

@@ -5,16 +5,16 @@ from fractions import Fraction
 from functools import reduce
 from itertools import product
 
-from probcalc.errors import GaveUpError
+from probcalc.errors import GaveUpError, InputError, LimitError
 from probcalc.model import expressions as ex
 from probcalc.model.expressions import Event, Expr, Measure, Prob, Term, all_of
 from probcalc.model.facts import Relation
-from probcalc.model.outcomes import outcome_event, possible_values, random_parts, settled
+from probcalc.model.outcomes import can_fail, outcome_event, possible_values, random_parts, settled
 from probcalc.model.variables import Value
-from probcalc.solve.circuit import Weighting
-from probcalc.solve.factoring import Factoring, stated_entry, table_row
-from probcalc.solve.polynomial import HAPPENS, ONE, UNIT, Constraint, Monomial, Polynomial, Ratio, opaque
-from probcalc.solve.structure import Masses
+from probcalc.solving.circuit import Weighting
+from probcalc.solving.factoring import Factoring, stated_entry, table_row
+from probcalc.solving.polynomial import HAPPENS, ONE, UNIT, Constraint, Monomial, Polynomial, Ratio, opaque
+from probcalc.solving.structure import Masses
 
 Known = Mapping[object, Fraction]
 """Unknowns, and whole conditional probabilities, that the facts fix."""
@@ -96,23 +96,12 @@ class Translation:
                 if (constant := base.whole.constant) is not None:
                     return Ratio(opaque("^", Polynomial.of(constant), Polynomial.of(abs(exponent))))
                 return Ratio(base.top ** abs(int(exponent)), base.bottom ** abs(int(exponent)), base.positive)
-        arguments = [part.whole for part in parts]
-        if term.operator in ("sqrt", "log", "^") and not is_nonnegative(term.arguments[0]):
-            needs.append(Constraint(arguments[0], ">="))
-        if term.operator == "log":
-            needs.append(Constraint(arguments[0], HAPPENS))
-        first = arguments[0].constant if arguments else None
-        if (
-            first is not None
-            and term.operator in ("sqrt", "log", "^")
-            and (first < 0 or (not first and term.operator == "log"))
-        ):
-            return Ratio(_NOTHING)
-        return Ratio(opaque(term.operator, *arguments))
+        return Ratio(_function(term, [part.whole for part in parts], needs))
 
     def masses(self, subjects: tuple[Expr, ...], event: Event, weighting: Weighting | None = None) -> Masses:
         names = ex.variables_of([*subjects, event]) + tuple(weighting or ())
-        if structure := self.factoring.home(names):
+        structure = self.factoring.home(names)
+        if structure and all(name in structure.cases for name in weighting or ()):
             return structure.masses(subjects, event, weighting)
         if weighting:
             raise GaveUpError(
@@ -179,6 +168,8 @@ class Translation:
         if isinstance(term, ex.Operation) and term.operator in "+-" and term.random:
             total = Polynomial.sum(self._total(part, given, evidence, known, needs) for part in term.arguments)
             return total if term.operator == "+" else -total
+        if given != ex.TRUE and can_fail(term):
+            term = ex.Choice(given, term, ex.ZERO)
         parts = tuple(dict.fromkeys(random_parts(term, self.variables)))
         addends = []
         endless = any(not self.variables[name].is_finite for name in term.variables)
@@ -186,7 +177,11 @@ class Translation:
         for values in (
             outcomes or product(*(possible_values(part, self.variables) for part in parts)) if outcomes != {} else ()
         ):
-            value = self.ratio(settled(term, dict(zip(parts, values, strict=True))), known, needs).whole
+            try:
+                value = self.ratio(settled(term, dict(zip(parts, values, strict=True))), known, needs).whole
+            except (ZeroDivisionError, InputError):
+                needs.append(Constraint(self.masses(parts, given, evidence).get(values, _NOTHING), "="))
+                continue
             if outcomes:
                 addends.append(value * outcomes[values])
                 continue
@@ -220,6 +215,25 @@ def _by_moments(value: Polynomial, evidence: Weighting, given: Event) -> dict[Mo
             raise GaveUpError("for a variable with no end of values, only powers up to the square can be averaged")
         groups[orders] = groups.get(orders, _NOTHING) + rest
     return groups
+
+
+def _function(term: ex.Operation, arguments: list[Polynomial], needs: list[Constraint]) -> Polynomial:
+    operator = term.operator
+    if operator == "Phi":
+        return (opaque("erf", arguments[0] * opaque("sqrt", Polynomial.of(2)) * Fraction(1, 2)) + 1) * Fraction(1, 2)
+    # A negative base is fine if the exponent turns out to be whole.
+    is_root = operator in ("sqrt", "log") or (operator == "^" and not arguments[1].unknowns)
+    if is_root and not is_nonnegative(term.arguments[0]):
+        needs.append(Constraint(arguments[0], ">="))
+    if operator in ("log", "mod"):
+        needs.append(Constraint(arguments[-1], "!="))
+    try:
+        return opaque(operator, *arguments)
+    except LimitError:
+        raise
+    except (ZeroDivisionError, InputError):
+        needs.append(Constraint(_NOTHING, "!="))
+        return _NOTHING
 
 
 def _reciprocal(ratio: Ratio, nonnegative: bool, needs: list[Constraint]) -> Ratio:

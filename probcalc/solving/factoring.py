@@ -1,15 +1,15 @@
 """Sorts facts into factored models, which hold them for free, and relations, which a solver must meet."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import combinations
 
-from probcalc.model.distributions import FAMILIES
 from probcalc.model.expressions import TRUE, ZERO, Is, Number, Prob, add, assignment, variables_of
 from probcalc.model.facts import Claim, Exclusion, Experiment, Frequencies, Implication, Independence, Network, Relation
+from probcalc.model.outcomes import each_setting, is_plain
 from probcalc.model.variables import Variable
-from probcalc.solve.independence import relations_of, whole_variable
-from probcalc.solve.structure import Key, Sample, Structure
-from probcalc.solve.worlds import Certainty
+from probcalc.solving.independence import relations_of, whole_variable
+from probcalc.solving.structure import Key, Sample, Structure
+from probcalc.solving.worlds import Certainty
 
 
 class Factoring:
@@ -23,7 +23,7 @@ class Factoring:
         for claim in claims:
             if isinstance(claim, Experiment):
                 cases.setdefault(claim.variable, []).append(claim)
-                self.relations += _requirements(claim)
+                self.relations += _requirements(claim, variables)
         self._add_models(claims, cases)
         independences = [claim for claim in claims if isinstance(claim, Independence)]
         for claim in sorted(independences, key=lambda claim: -len(claim.items)):
@@ -123,10 +123,16 @@ def stated_entry(structure: Structure, relation: Relation) -> tuple[Key, Is] | N
     return None if key[0] in structure.tables and key[1] in structure.tables[key[0]].rows else (key, left.event)
 
 
-def _requirements(case: Experiment) -> list[Relation]:
-    if not any(parameter.symbols for parameter in case.parameters) or any(each.random for each in case.parameters):
-        return []
-    if case.family != "urn":
-        return FAMILIES[case.family].requires(case.parameters)
-    enough = Relation(">=" if case.batch else ">", add(case.parameters), Number(len(case.batch)))
-    return [enough, *(Relation(">=", count, ZERO) for count in case.parameters)]
+def _requirements(case: Experiment, variables: Mapping[str, Variable]) -> Iterator[Relation]:
+    """What an experiment needs of its symbols and irrational numbers. Plain numbers are checked as they are used."""
+    if all(is_plain(parameter, variables) for parameter in case.parameters):
+        return
+    for setting in each_setting(case.parameters, variables):
+        if case.family == "urn":
+            enough = Relation(">=" if case.batch else ">", add(setting), Number(len(case.batch)))
+            needs = [enough, *(Relation(">=", count, ZERO) for count in setting)]
+        else:
+            from probcalc.model.distributions import FAMILIES
+
+            needs = FAMILIES[case.family].requires(setting)
+        yield from (need for need in needs if need.left.constant is None)

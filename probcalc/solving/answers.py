@@ -9,13 +9,13 @@ from weakref import WeakKeyDictionary
 from probcalc import timelimit
 from probcalc.errors import GaveUpError
 from probcalc.model.expressions import Symbol
-from probcalc.model.numbers import Exact
-from probcalc.solve.polynomial import HAPPENS, Atom, Opaque, Polynomial, Ratio
-from probcalc.solve.region import End, Range, Several
-from probcalc.solve.system import Posed, System
+from probcalc.model.numbers import Exact, is_formula
+from probcalc.solving.polynomial import HAPPENS, Atom, Opaque, Polynomial, Ratio
+from probcalc.solving.region import End, Range, Several
+from probcalc.solving.system import Posed, System
 
 if TYPE_CHECKING:
-    from probcalc.solve.formulas import GeneralSolution
+    from probcalc.solving.formulas import GeneralSolution
 
 MOST_CHOICES = 8
 _solutions: WeakKeyDictionary[System, dict[frozenset[Atom], GeneralSolution]] = WeakKeyDictionary()
@@ -67,7 +67,7 @@ def few_values(posed: Posed, most: int = MOST_CHOICES) -> Exact | Several | None
 
 def general_solution(posed: Posed, free: Collection[Atom] = ()) -> GeneralSolution:
     """With the symbols as coefficients, but for those in `free`, which are solved for like any unknown."""
-    from probcalc.solve.formulas import GeneralSolution, is_coefficient
+    from probcalc.solving.formulas import GeneralSolution, is_coefficient
 
     system = posed.system
     constraints, unknowns = system.relevant([], posed.unknowns)
@@ -110,6 +110,12 @@ def fixed_symbols(posed: Posed) -> dict[Symbol, Exact]:
             alone = Posed(system, Ratio(Polynomial.atom(symbol)), [])
             value = plainly_fixed(alone)
             value = few_values(alone, 1) if value is None else value
+            if (
+                value is None
+                and (solved := formula(alone, [symbol]))
+                and not any(map(is_formula, (solved.value, *solved.pivots)))
+            ):
+                value = solved.value
             if value is not None and not isinstance(value, Several):
                 values[symbol] = value
     return values

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from probcalc import limits
 from probcalc.errors import GaveUpError
-from probcalc.solve.graph import elimination_order
+from probcalc.solving.graph import elimination_order
 
 Row = tuple[Iterable[tuple[Any, Any]], int]
 """Each value with its weight, and the whole number by which to divide the weights."""
