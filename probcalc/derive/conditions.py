@@ -12,7 +12,7 @@ from probcalc.model.exact import as_term, evaluate
 from probcalc.model.expressions import OPPOSITE, Is, Prob, Symbol, Term
 from probcalc.model.facts import Experiment, Fact, Relation, write_claim
 from probcalc.model.notation import Notation, plain
-from probcalc.model.numbers import Exact, is_formula
+from probcalc.model.numbers import FEW_SYMBOLS, Exact, is_formula
 from probcalc.solving import answers
 from probcalc.solving.answers import Formula
 from probcalc.solving.solver import Solver
@@ -34,7 +34,7 @@ def conditions(solver: Solver, term: Term, formula: Formula) -> tuple[str, ...]:
     )
     kept: list[Relation] = []
     for relation in found:
-        if len(found) > _MOST_COMPARED and relation._replace(sign=relation.sign[0]) in kept:
+        if len(found) > _MOST_COMPARED and relation._replace(sign=relation.sign[0].replace("!", ">")) in kept:
             continue
         if len(found) > _MOST_COMPARED or _can_fail(
             solver.given(map(Fact, kept)), [relation._replace(sign=OPPOSITE[relation.sign])]
@@ -55,10 +55,10 @@ def _candidates(solver: Solver, term: Term, formula: Formula) -> Iterator[Relati
         if not relation.vacuous:
             events |= {each.given: ">" for each in ex.measures(left) if each.conditional}
     events |= {each.given: ">" for each in ex.measures(term) if each.conditional}
-    variables = solver.problem.variables
+    variables, is_small = solver.problem.variables, len(formula.value.free_symbols) <= FEW_SYMBOLS
     stated = [fact for fact in solver.facts_about(names) if not isinstance(fact.claim, Experiment)]
     mentioned = [name for name in dict.fromkeys(name for fact in stated for name in fact.names) if name in variables]
-    for group in (term.variables, mentioned) if not solver.system(names).factoring.structures else ():
+    for group in (term.variables, mentioned) if is_small and not solver.system(names).factoring.structures else ():
         cells = list(islice(product(*(variables[name].values for name in group)), _MOST_CELLS + 1))
         for cell in cells if len(cells) <= _MOST_CELLS else ():
             events.setdefault(ex.all_of(map(Is, group, cell)), ">=")
@@ -70,7 +70,7 @@ def _candidates(solver: Solver, term: Term, formula: Formula) -> Iterator[Relati
         yield _compared(sympy.numer(sympy.together(identity)), "=")
     yield from (_compared(factor, "!=") for factor in _factors(sympy.denom(sympy.together(formula.value))))
     for factor in dict.fromkeys(factor for pivot in formula.pivots for factor in _factors(pivot)):
-        if _can_fail(solver, [_compared(factor, "="), Relation("!=", term, as_term(formula.value))]):
+        if not is_small or _can_fail(solver, [_compared(factor, "="), Relation("!=", term, as_term(formula.value))]):
             yield _compared(factor, "!=")
 
 

@@ -10,7 +10,7 @@ from probcalc.model import expressions as ex
 from probcalc.model.distributions import FAMILIES
 from probcalc.model.exact import as_term, evaluate, tidy
 from probcalc.model.expressions import Event, Expect, Operation, Prob, Random, Shorthand, Term, add, all_of, multiply
-from probcalc.model.outcomes import outcome_event, possible_values, random_parts, settled
+from probcalc.model.outcomes import can_fail, outcome_event, possible_values, random_parts, settled
 from probcalc.model.variables import Value
 
 Explain = Callable[[Term], bool]
@@ -85,7 +85,7 @@ def _by_values(working: Working, term: Expect, explain: Explain) -> bool:
     # E[X^2] runs over the values of X.
     base = subject.arguments[0] if isinstance(subject, Operation) and subject.operator == "^" else subject
     parts = list(dict.fromkeys(random_parts(base, variables)))
-    if subject.measured or not all(variables[name].is_finite for name in subject.variables):
+    if subject.measured or can_fail(subject) or not all(variables[name].is_finite for name in subject.variables):
         return False
     domains: list[list[Value]] = [possible_values(part, variables) for part in parts]
     if len(domains) > 4 or any(len(each) > _MOST_VALUES for each in domains):

@@ -11,6 +11,7 @@ from probcalc.model.expressions import Density, Expect, Prob, Shorthand, Symbol,
 from probcalc.model.notation import Notation
 from probcalc.model.numbers import Exact, same
 from probcalc.model.results import Step, Steps
+from probcalc.solving.factoring import table_row
 from probcalc.solving.solver import Solver
 from probcalc.solving.structure import Sample, Structure
 
@@ -161,7 +162,9 @@ def _effort(working: Working, structure: Structure, term: Prob) -> int:
     """How long to search: not at all in a large model, and briefly where summing out is the natural way."""
     if len(term.variables) > _MOST_SEARCHED_VARIABLES and not all(name in structure.cases for name in term.variables):
         return 0
-    if len(term.variables) > _MOST_SEARCHED_VARIABLES or structure.tables:
+    if structure.tables:
+        return int(table_row(structure, term) is not None)
+    if len(term.variables) > _MOST_SEARCHED_VARIABLES:
         return 1
     network = working.solver.problem.network
     return 30 if network and structure.parents is network.parents else 60 if structure.cases else working.effort

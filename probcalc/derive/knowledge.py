@@ -17,6 +17,7 @@ from probcalc.solving.graph import bits
 from probcalc.solving.solver import Solver
 
 MOST_CELLS = 2_000
+FEW_VARIABLES = 6
 _MOST_NEAR = 60
 
 

@@ -35,7 +35,7 @@ def count_rows(working: Working, sample: Sample, term: Prob) -> None:
 
 def _need(working: Working, term: Prob) -> Term | None:
     """A probability that takes a step or two at most."""
-    if term.conditional and not working.solver.is_defined(term):
+    if term.conditional and not working.solver.is_defined(Prob(ex.TRUE, term.given)):
         return None
     if not working.has(term):
         proof = working.route(term, 25)

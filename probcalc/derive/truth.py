@@ -207,6 +207,8 @@ def _as_law(solver: Solver, relation: Relation, holds: str, write: Notation) -> 
     difference = ex.subtract(relation.left, relation.right)
     names, system = difference.variables, solver.system(difference.variables)
     size = math.prod(len(solver.problem.variables[name].values) for name in names)
+    if system.nonlinear:
+        return (Step("solve", relation.left, relation.right, None),) * (relation.sign == "=" and holds == "yes")
     if (
         solver.facts_about(names)
         or not names

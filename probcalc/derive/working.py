@@ -135,7 +135,13 @@ class Working:
         """Prior, likelihood, product and posterior, where there are several hypotheses."""
         total = proof.premises[2]
         terms = [self.known.term(each.goal) for each in total.premises]
-        if not total.move or total.move.rule != "total" or not total.move.build or len(terms) < 6:
+        if (
+            not total.move
+            or total.move.rule != "total"
+            or not total.move.build
+            or len(terms) < 6
+            or self.numbers(self.known.term(total.goal)).symbols
+        ):
             return ()
         products = total.move.build(*terms).parts
         if any(len(each.parts) != 2 or isinstance(each, Prob) for each in products):

@@ -11,7 +11,8 @@ from probcalc.model.variables import DECK, Value, event_variable, plain_number, 
 from probcalc.syntax.tree import Node
 
 _NUMBER_WORDS = {
-    word: number for number, word in enumerate("zero one two three four five six seven eight nine".split())
+    word: number
+    for number, word in enumerate(["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"])
 }
 _CARD_WORDS = {word for card in DECK.values() for word in card.values() if isinstance(word, str)}
 _LOGICAL = ("disjunction", "conjunction", "negation", "implication", "count", "comparison", "membership", "contains")

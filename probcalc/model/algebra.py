@@ -10,7 +10,7 @@ import sympy
 from probcalc.errors import GaveUpError
 from probcalc.model.arithmetic import BITS, too_large
 from probcalc.model.expressions import ONE, Number, Operation, Symbol, Term, add, divide, minus, multiply
-from probcalc.model.numbers import Exact, terminating
+from probcalc.model.numbers import FEW_SYMBOLS, Exact, terminating
 
 _FUNCTIONS = {"sqrt": sympy.sqrt, "exp": sympy.exp, "log": sympy.log, "erf": sympy.erf, "factorial": sympy.factorial}
 _FUNCTIONS |= {"choose": sympy.binomial, "mod": sympy.Mod, "^": sympy.Pow, "+": sympy.Add, "*": sympy.Mul}
@@ -116,7 +116,9 @@ def tidy(value: Exact, *equal_forms: Exact) -> Exact:
     if isinstance(value, Fraction):
         return value
     forms = [value]
-    if sympy.count_ops(value) < (_TIDY_OPERATIONS if value.free_symbols else _TIDY_OPERATIONS // 5):
+    if len(value.free_symbols) <= FEW_SYMBOLS and sympy.count_ops(value) < (
+        _TIDY_OPERATIONS if value.free_symbols else _TIDY_OPERATIONS // 5
+    ):
         if value.free_symbols:
             forms += [sympy.factor(value), *_collected(sympy.cancel(value))]
         else:

@@ -10,6 +10,8 @@ Exact: TypeAlias = Any
 """A `Fraction`, or a sympy expression that is not rational. sympy is imported only once there is one."""
 
 DIGITS = 4
+FEW_SYMBOLS = 8
+"""With more than this, a formula is left as it was found: polishing it would take far longer than finding it."""
 _LONGEST_DECIMAL = 30
 _LOG10_2 = math.log10(2)
 

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from probcalc import limits
 from probcalc.derive.explain import derive
-from probcalc.errors import GaveUpError, LimitError
+from probcalc.errors import GaveUpError, InputError, LimitError
 from probcalc.model import expressions as ex
 from probcalc.model.exact import tidy
 from probcalc.model.expressions import Prob, Term
@@ -62,7 +62,7 @@ class Asker:
     def _if_time(self, work: Callable[[], Result], most: float = math.inf) -> Result | None:
         try:
             return self.timed(work, most) if self.explain else None
-        except (TimeUp, GaveUpError):
+        except (TimeUp, GaveUpError, InputError, RecursionError):
             return None
 
     def ask(self, question: Question) -> Outcome:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Collection
 from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakKeyDictionary
@@ -9,7 +10,7 @@ from weakref import WeakKeyDictionary
 from probcalc import timelimit
 from probcalc.errors import GaveUpError
 from probcalc.model.expressions import Symbol
-from probcalc.model.numbers import Exact, is_formula
+from probcalc.model.numbers import FEW_SYMBOLS, Exact, is_formula
 from probcalc.solving.polynomial import HAPPENS, Atom, Opaque, Polynomial, Ratio
 from probcalc.solving.region import End, Range, Several
 from probcalc.solving.system import Posed, System
@@ -56,8 +57,10 @@ def few_values(posed: Posed, most: int = MOST_CHOICES) -> Exact | Several | None
     constraints, _ = system.relevant(posed.needs, posed.unknowns)
     curved = any(not polynomial.is_linear and sign != HAPPENS for polynomial, sign in constraints)
     region = system.polynomial_region(posed.needs, posed.unknowns)
+    # With many symbols the answer is all but surely a formula, which is true even if it could be simpler.
+    patience = 0.3 if len(system.coefficients) > FEW_SYMBOLS else math.inf
     try:
-        values = region.values(posed.ratio, most if curved else 1, timelimit.remaining() / 3)
+        values = region.values(posed.ratio, most if curved else 1, min(timelimit.remaining() / 3, patience))
     except GaveUpError:
         return None
     if not values or (region.relaxed and len(values) > 1):
@@ -105,7 +108,9 @@ def fixed_symbols(posed: Posed) -> dict[Symbol, Exact]:
     system = posed.system
     constraints, unknowns = system.relevant([], posed.unknowns)
     values = {}
-    for symbol in unknowns if any(sign == "=" for _, sign in constraints) else ():
+    for symbol in (
+        unknowns if any(sign == "=" for _, sign in constraints) and len(system.coefficients) <= FEW_SYMBOLS else ()
+    ):
         if isinstance(symbol, Symbol):
             alone = Posed(system, Ratio(Polynomial.atom(symbol)), [])
             value = plainly_fixed(alone)

@@ -16,6 +16,7 @@ from probcalc.solving.graph import elimination_order
 Row = tuple[Iterable[tuple[Any, Any]], int]
 """Each value with its weight, and the whole number by which to divide the weights."""
 
+_MOST_ORDERS, _WORK_FOR_A_TRY = 10, 3_000
 # Zeros can make a table far smaller than its dense size, so only a hopeless one is refused before any work.
 _HOPELESS = 200 * limits.TABLE_ENTRIES
 
@@ -64,7 +65,9 @@ def eliminate(
         offset = max(offset, fields[key].mask.bit_length())
         factors.append(factor)
     sizes = {key: len(field.codes) for key, field in fields.items() if field.mask}
-    order = elimination_order((factor.scope for factor in factors if factor), sizes, set(keep))
+    scopes = [factor.scope for factor in factors if factor]
+    has_gates = any(node.gate for node in nodes.values())  # their tables are mostly zeros, so size misleads
+    order = elimination_order(scopes, sizes, set(keep)) if has_gates else _good_order(scopes, sizes, set(keep))
     for key, neighbours in order:
         if (size := math.prod(sizes[each] for each in neighbours if not nodes[each].gate)) > _HOPELESS:
             raise too_large(size)
@@ -84,6 +87,25 @@ def eliminate(
             trace(key, neighbours, _unpacked(factor, neighbours, fields), factor.scale)
     result = _product([factor for factor in factors if factor], None, fields)
     return _unpacked(result, keep, fields), result.scale
+
+
+def _good_order(
+    scopes: list[frozenset[Hashable]], sizes: dict[Hashable, int], keep: set[Hashable]
+) -> list[tuple[Hashable, list[Hashable]]]:
+    """Greedy orders differ widely, so where much is at stake a few are tried."""
+
+    def work(order: list[tuple[Hashable, list[Hashable]]]) -> int:
+        return sum(math.prod(map(sizes.__getitem__, neighbours), start=sizes[key]) for key, neighbours in order)
+
+    best = elimination_order(scopes, sizes, keep)
+    keys = list(sizes)
+    for attempt in range(_MOST_ORDERS):
+        if work(best) < _WORK_FOR_A_TRY * len(sizes) * (attempt + 1):
+            break
+        stride = attempt // 2 + 1  # the same keys in another sequence break ties another way
+        shuffled = {key: sizes[key] for start in range(stride) for key in keys[::-1][start::stride]}
+        best = min(best, elimination_order(scopes, shuffled, keep, weighted=attempt % 2 == 0), key=work)
+    return best
 
 
 def _tabulate(key: Hashable, node: Node, fields: dict[Hashable, _Field], offset: int) -> tuple[Factor, _Field]:
@@ -130,12 +152,11 @@ def _join(one: Factor, other: Factor, summed: Hashable | None, fields: dict[Hash
     groups: dict[int, list[tuple[int, Any]]] = {}
     for key, weight in one.entries.items():
         groups.setdefault(key & shared, []).append((key & kept, weight))
-    if len(one.entries) * len(other.entries) > limits.TABLE_ENTRIES:
-        dense = math.prod(len(fields[key].codes) for key in scope)
-        if dense > limits.TABLE_ENTRIES:
-            pairs = sum(len(groups.get(key & shared, ())) for key in other.entries)
-            if pairs > limits.TABLE_ENTRIES * (4 if summed is not None else 1):
-                raise too_large(min(pairs, dense))
+    dense = math.prod(len(fields[key].codes) for key in scope)
+    if min(dense, len(one.entries) * len(other.entries)) > limits.TABLE_ENTRIES:
+        size = min(dense, sum(len(groups.get(key & shared, ())) for key in other.entries))
+        if size > limits.TABLE_ENTRIES:
+            raise too_large(size)
     entries: dict[int, Any] = {}
     matches = groups.get
     for key, weight in other.entries.items():

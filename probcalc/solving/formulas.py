@@ -39,9 +39,10 @@ class GeneralSolution:
         self.pivots: list[Exact] = []
         self.identities: list[Exact] = []
         """What the equations say about the symbols alone: each of these is zero."""
-        waiting = [self._mass(whole) - self._field.one for whole in worlds.wholes]
+        # The totals come last, so that priors which must add up to 1 all stay in the formula.
+        waiting = list(map(self._lift, equations))
         waiting += [self._mass(one) - self._mass(other) for one, other in worlds.agreements]
-        waiting += map(self._lift, equations)
+        waiting += [self._mass(whole) - self._field.one for whole in worlds.wholes]
         while waiting:
             harder = [equation for equation in waiting if not self._absorb(equation.replace(self._solved))]
             if len(harder) == len(waiting):

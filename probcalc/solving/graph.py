@@ -25,9 +25,9 @@ def bits(mask: int) -> Iterator[int]:
 
 
 def elimination_order(
-    scopes: Iterable[Collection[Key]], sizes: Mapping[Key, int], keep: Collection[Key] = ()
+    scopes: Iterable[Collection[Key]], sizes: Mapping[Key, int], keep: Collection[Key] = (), weighted: bool = False
 ) -> list[tuple[Key, list[Key]]]:
-    """Greedy min-fill: each key with its neighbours at the time it goes."""
+    """Greedy min-fill: each key with its neighbours at the time it goes. If `weighted`, an added edge costs its size."""
     keys = list(sizes)
     number = {key: index for index, key in enumerate(keys)}
     size = list(sizes.values())
@@ -44,7 +44,10 @@ def elimination_order(
         weight, fill = 1, 0
         for other in neighbours:
             weight *= size[other]
-            fill += len(neighbours - near[other]) - 1
+            strangers = neighbours - near[other]
+            fill += (
+                size[other] * (sum(map(size.__getitem__, strangers)) - size[other]) if weighted else len(strangers) - 1
+            )
         return fill, weight, index
 
     costs = {index: cost(index) for index, key in enumerate(keys) if key not in keep}

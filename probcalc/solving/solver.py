@@ -240,7 +240,7 @@ class Solver:
         if found is None or not is_formula(found.value):
             return found and (found.value if self._holds_throughout(term, found) else None)
         pivots = [Relation("!=", as_term(pivot), ZERO) for pivot in found.pivots if is_formula(pivot)]
-        return found if not found.identities or self.possible(pivots) else None
+        return found if not (found.identities and pivots) or self.possible(pivots) else None
 
     def _holds_throughout(self, term: Term, found: Formula) -> bool:
         """A plain number must hold even where a pivot vanishes."""

@@ -25,12 +25,13 @@ from probcalc.model.expressions import (
     Prob,
     Term,
     add,
+    all_of,
     divide,
     subtract,
     variables_of,
 )
 from probcalc.model.facts import Experiment, Table
-from probcalc.model.outcomes import settled
+from probcalc.model.outcomes import outcome_event, settled
 from probcalc.model.variables import Value, Variable
 from probcalc.solving.circuit import Circuit, Weighting
 from probcalc.solving.elimination import Row, Trace, eliminate
@@ -42,6 +43,7 @@ Masses = dict[tuple[Value, ...], Polynomial]
 Key = tuple[str, tuple[Value, ...]]
 """A row of a table: its variable, and the values of that variable's parents."""
 
+_REMEMBERED_VALUES = 100
 _COMMON_CAUSE = "(roots)"
 
 
@@ -104,6 +106,11 @@ class Structure:
         masses = {values: Polynomial.sum(addends) for values, addends in terms.items()}
         if plain:
             self._masses[subjects, event] = masses
+            # The working asks next for the top and the bottom of the fraction, which this has found on the way.
+            if len(subjects) == 1 and len(masses) < _REMEMBERED_VALUES:
+                self._masses[(), event] = {(): Polynomial.sum(masses.values())}
+                for (value,), mass in masses.items():
+                    self._masses[(), all_of([outcome_event(subjects[0], value), event])] = {(): mass}
         return masses
 
     def row(self, key: Key) -> dict[Value, Any]:

@@ -254,9 +254,7 @@ class System:
             posed = Posed(system, ratio, _undecided(needs))
             if (wider := system._widened(posed.unknowns)) is not system:
                 system = wider
-            elif ratio.is_linear and all(each.polynomial.is_linear for each in posed.needs):
-                return posed
-            elif not system._learn(
+            elif (ratio.is_linear and all(each.polynomial.is_linear for each in posed.needs)) or not system._learn(
                 [term, *(side for each in extra for side in (each.left, each.right))], posed.unknowns
             ):
                 return posed

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from probcalc.derive.knowledge import Goal, Knowledge, Move
+from probcalc.derive.knowledge import FEW_VARIABLES, Goal, Knowledge, Move
 from probcalc.derive.rules import conditioning, independence, unions
 
 Rule = Callable[[Knowledge, Goal], Iterator[Move]]
@@ -29,8 +29,13 @@ INDEPENDENCE_RULES: list[Rule] = [
     independence.key_component,
 ]
 # With more variables than this in one goal, only rules that take it apart are worth trying.
-_FEW_VARIABLES = 6
-_FOR_MANY: list[Rule] = [unions.complement, conditioning.bayes, conditioning.definition, conditioning.whole_chain]
+_FOR_MANY: list[Rule] = [
+    unions.complement,
+    conditioning.bayes,
+    conditioning.definition,
+    conditioning.whole_chain,
+    conditioning.total,
+]
 
 
 def moves(knowledge: Knowledge, goal: Goal) -> list[Move]:
@@ -40,11 +45,13 @@ def moves(knowledge: Knowledge, goal: Goal) -> list[Move]:
 
 
 def _other_moves(knowledge: Knowledge, goal: Goal) -> list[Move]:
-    few = knowledge.support(goal).bit_count() <= _FEW_VARIABLES or knowledge.partitions
+    few = knowledge.support(goal).bit_count() <= FEW_VARIABLES or knowledge.partitions
     rules = list(RULES if few else _FOR_MANY)
     if knowledge.statements or knowledge.factoring.structures:
         from probcalc.derive.rules import experiments
 
+        if entry := list(experiments.table_entry(knowledge, goal)):
+            return entry
         rules = [*experiments.RULES, *INDEPENDENCE_RULES, *rules]
     found = [*knowledge.fact_moves.get(goal, ()), *(move for rule in rules for move in rule(knowledge, goal))]
     return [

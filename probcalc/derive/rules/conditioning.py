@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, product
 
 from probcalc.derive.diagrams import ALWAYS
-from probcalc.derive.knowledge import MOST_CELLS, Goal, Knowledge, Move
+from probcalc.derive.knowledge import FEW_VARIABLES, MOST_CELLS, Goal, Knowledge, Move
 from probcalc.derive.rules.unions import summed
 from probcalc.model.expressions import Term, add, divide, multiply
 
@@ -129,13 +129,14 @@ def _splits(known: Knowledge, goal: Goal) -> list[tuple[int, ...]]:
     """The splits that the facts suggest: by the variables beside the event's own, and by the conditions on it."""
     diagram = known.diagram
     own = diagram.support[goal.event]
+    few = known.support(goal).bit_count() <= FEW_VARIABLES or bool(known.partitions)
     groups: dict[int, None] = {}
     splits: dict[tuple[int, ...], None] = {}
     for other in known.near(goal.event):
         beside = known.support(other) & ~own
         groups.update({diagram.mask([name]): None for name in diagram.names(beside)})
         condition = known.beyond(other.given, goal.given)
-        if condition != ALWAYS and diagram.support[other.event] & own:
+        if few and condition != ALWAYS and diagram.support[other.event] & own:
             groups[diagram.support[condition]] = None
             if not any(condition in cells and len(cells) > 2 for cells in known.partitions):
                 splits[tuple(sorted((condition, diagram.opposite(condition))))] = None
@@ -145,7 +146,7 @@ def _splits(known: Knowledge, goal: Goal) -> list[tuple[int, ...]]:
             splits[tuple(diagram.of(case.given) for case in cases)] = None
         for structure in known.factoring.structures:
             groups[diagram.mask(structure.parents.get(name, ())) & ~diagram.mask(known.fixed(goal.given))] = None
-    if own.bit_count() > 1:
+    if few and own.bit_count() > 1:
         groups.update({diagram.mask([name]): None for name in diagram.names(own)})
     by_variables: dict[tuple[int, ...], None] = {}
     for mask in filter(None, groups):

@@ -304,4 +304,4 @@ def table_entry(known: Knowledge, goal: Goal) -> Iterator[Move]:
             yield Move("count", (), _constant(right), note=f"{note}.")
 
 
-RULES = [table_entry, equally_likely, named_distribution]
+RULES = [equally_likely, named_distribution]
