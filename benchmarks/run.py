@@ -214,7 +214,8 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(Path(scratch), arguments.peers, arguments.networks)
         print(
-            f"The restaurant problem takes {bench.restaurant.seconds * 1000:.0f} ms and {bench.restaurant.megabytes:.0f} MB."
+            f"The restaurant problem takes {bench.restaurant.seconds * 1000:.0f} ms "
+            f"and {bench.restaurant.megabytes:.0f} MB."
         )
         for name in arguments.sections or SECTIONS:
             SECTIONS[name](bench)

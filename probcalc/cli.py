@@ -160,7 +160,8 @@ def _sources(arguments: argparse.Namespace) -> Iterator[Source | results.Record]
         except InputError as error:
             yield results.Record(results.Error(error.message, 0, 0, 0, ""), 0, file=path)
     if arguments.statements:
-        yield Source("\n".join(arguments.statements))
+        # In an ASCII locale Python leaves other characters undecoded.
+        yield Source("\n".join(arguments.statements).encode(errors="surrogateescape").decode(errors="replace"))
 
 
 def _run(arguments: argparse.Namespace) -> int:

@@ -20,7 +20,7 @@ def experiments(rng):
         R ~ uniform(1..D)
         K ~ binomial(2, {p}) given D > 1
         K ~ binomial(1, 1/2) given D = 1
-        draw M1, M2 from {{{", ".join(f"{value}: {count}" for value, count in urn.items())}}} with{"" if replaced else "out"} replacement"""
+        draw M1, M2 from {urn!s} with{"" if replaced else "out"} replacement"""
     outcomes = []
     for d, (m1, m2) in product(range(1, sides + 1), draws):
         n, chance = (2, p) if d > 1 else (1, Fraction(1, 2))
@@ -117,7 +117,8 @@ def test_variables_without_end_against_sums_of_floats(family):
 def test_a_hand_of_thirteen():
     cards = [f"C{i}" for i in range(13)]
     record = one(
-        f"draw {', '.join(cards)} from deck without replacement\nP(at least 2 of ({', '.join(f'{c}.rank = ace' for c in cards)}))"
+        f"draw {', '.join(cards)} from deck without replacement\n"
+        f"P(at least 2 of ({', '.join(f'{c}.rank = ace' for c in cards)}))"
     )
     assert Fraction(record["exact"]) == Fraction(
         sum(math.comb(4, k) * math.comb(48, 13 - k) for k in (2, 3, 4)), math.comb(52, 13)

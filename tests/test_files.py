@@ -89,6 +89,7 @@ AS_SAVED = {
     "a title and empty rows": "Weather,,\n\n" + CLEAN.replace("\n", "\r\n,,\r\n"),
     "trailing separators": CLEAN.replace("\n", ",\n"),
     "spaces and case": CLEAN.replace("sunny,1", " SUNNY , 1").replace("no", "No", 1),
+    "capitals and a full stop": CLEAN.upper().replace("SUNNY,1", "SUNNY.,1"),
     "row numbers": "".join(f"{index or ''},{line}\n" for index, line in enumerate(CLEAN.splitlines())),
     "a separator hint": "sep=;\n" + CLEAN.replace(",", ";"),
 }
@@ -122,6 +123,7 @@ def test_a_workbook(tmp_path):
         ("A,B\n1,2\n3\n", "row 3"),
         ("A;B\n1,234;x\n", "thousands"),
         ("A,A\n1,2\n", "two columns"),
+        ("A,B\nx,1\ny,2\nTotal,3\n", "totals"),
     ],
 )
 def test_what_is_ambiguous_names_its_cause(tmp_path, content, words):

@@ -94,6 +94,7 @@ def test_files(seed, tmp_path):
         assert {record["kind"] for record in run(f'{keyword} "{name}"\n{question}', tmp_path / "s.prob")} <= {
             "value",
             "distribution",
+            "bounds",
             "undefined",
             "error",
         }

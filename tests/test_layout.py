@@ -5,7 +5,8 @@ import tomllib
 
 from support import ROOT
 
-ORDER = ["errors", "limits", "timelimit", "syntax", "model", "meaning", "files", "solving", "derive", "check", "session", "grade", "render", "terminal", "repl", "api", "cli", "__main__", "__init__"]  # fmt: skip
+ORDER = ["errors", "limits", "timelimit", "syntax", "model", "meaning", "files", "solving", "derive", "check"]
+ORDER += ["session", "grade", "render", "terminal", "repl", "api", "cli", "__main__", "__init__"]
 
 
 def test_a_package_imports_only_from_its_left():

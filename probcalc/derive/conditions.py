@@ -106,6 +106,7 @@ def _joined(relations: list[Relation], write: Notation) -> Iterator[str]:
     }
     for relation in sorted(relations, key=lambda each: not isinstance(each.left, Symbol)):
         if lowers.get(relation.left) is relation:
-            yield f"{write(relation.right)} {write.sign(relation.sign.replace('>', '<'))} {write_claim(uppers[relation.left], write)}"
+            below = write.sign(relation.sign.replace(">", "<"))
+            yield f"{write(relation.right)} {below} {write_claim(uppers[relation.left], write)}"
         elif not (relation.left in lowers and uppers[relation.left] is relation):
             yield write_claim(relation, write)

@@ -166,7 +166,9 @@ def _alone(solver: Solver, relation: Relation, write: Notation) -> Iterator[str]
     if not left.measured and not left.symbols and not relation.right.symbols and not relation.right.measured:
         yield f"{write_claim(relation, write)} is false."
     if found := _another_value(free, relation, write) or _out_of_range(free, relation, write):
-        yield f"The laws of probability {found[0]} {found[1]}, but {found[2] or f'this says {write_claim(relation, write)}'}."
+        verb, consequence, objection = found
+        objection = objection or f"this says {write_claim(relation, write)}"
+        yield f"The laws of probability {verb} {consequence}, but {objection}."
 
 
 Finding = tuple[str, str, str | None]

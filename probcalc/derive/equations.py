@@ -211,7 +211,8 @@ def _solution(
         found = _combinations(working, lines, question.top - question.bottom * values[0], letters)
         return [
             *found,
-            f"That is, {working.write(written(question.top))} = {working.write(ex.multiply([ex.Number(values[0]), written(question.bottom)]))}.",
+            f"That is, {working.write(written(question.top))} = "
+            f"{working.write(ex.multiply([ex.Number(values[0]), written(question.bottom)]))}.",
         ]
     named = [*zip(letters, (meaning for meaning, _ in meanings), strict=True)]
     named += [
@@ -228,7 +229,8 @@ def _solution(
     ]
     if solved:
         return [
-            f"Solving the equations together gives {series(f'{letter.name} = {working.write.value(value)}' for letter, value in solved)}."
+            "Solving the equations together gives "
+            f"{series(f'{letter.name} = {working.write.value(value)}' for letter, value in solved)}."
         ]
     return ["Eliminating the unknowns between the equations, with every probability between 0 and 1, leaves:"]
 

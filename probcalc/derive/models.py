@@ -178,7 +178,7 @@ def joint(working: Working, structure: Structure, term: Prob | Density, introduc
             f"Multiply the tables of these {len(names)} variables, and sum out {len(hidden)} of them one at a time."
         )
     else:
-        summary = f"The {len(names)} are independent: take them in one at a time, multiplying along each case and adding over cases."
+        summary = "They are independent: take them in one at a time, multiplying along each case and adding over cases."
     working.state("sum-out", term, tidy(value), summary=summary, before=tuple(before))
     return True
 
@@ -198,9 +198,7 @@ def _factorisation(working: Working, structure: Structure, names: Sequence[str])
     if dropped:
         few = len(dropped) <= 6
         which = series(dropped) if few else f"{len(dropped)} other variables"
-        lines.append(
-            f"{which} {'is' if len(dropped) == 1 else 'are'} dropped: nothing asked or observed depends on {'it' if len(dropped) == 1 else 'them'}."
-        )
+        lines.append(f"Drop {which}, on which nothing that is asked or observed depends.")
     return lines
 
 

@@ -110,7 +110,7 @@ def network_examples(solver: Solver, claim: Independence, write: Notation) -> tu
             rule = (
                 "every table is uniform"
                 if holds
-                else "each first value is 4 times as likely as another when some parent has its first value, and all are equal otherwise"
+                else "a first value is 4 times as likely as another if some parent has its first value, else as likely"
             )
             numbers = {write(relation.left): left, write(relation.right): right}
             examples.append(Example(holds, numbers, rule))

@@ -87,7 +87,7 @@ class Search:
         return self._best.get(goal)
 
     def prove(self, target: Goal, effort: int) -> Proof | None:
-        """`effort` is how many goals may be expanded in vain. Once there is a route, a shorter is sought for a while."""
+        """`effort` is how many goals may be expanded in vain. After a first route, a shorter is sought a while."""
         tie = count()
         queue = [(0.0, next(tie), 0, target)]
         seen: dict[Goal, int] = {}

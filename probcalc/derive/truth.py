@@ -96,7 +96,7 @@ def why_undefined(solver: Solver, term: Term, write: Notation) -> str:
                 return f"Its condition, {write(each.given)}, is impossible, so there is nothing to divide by."
             if solver.problem.data and not solver.problem.network:
                 return f"No row of the data has {write(each.given)}, so there is nothing to divide by."
-            return f"The facts give {write(Prob(each.given))} = 0, and a condition that cannot happen leaves nothing to divide by."
+            return f"The facts give {write(Prob(each.given))} = 0, so there is nothing to divide by."
     divisor = next((each for each in _divisors(term) if solver.value(each) == 0), None)
     return (
         f"It divides by {write(divisor)}, which the facts make 0."
@@ -191,7 +191,8 @@ def _reason(solver: Solver, relations: list[Relation], holds: str, write: Notati
     where = "that fits the facts" if solver.facts_about((*term.variables, *term.symbols)) else "where it is defined"
     if isinstance(found_range, Range):
         return (
-            f"In every distribution {where}, {write(term)} is {range_phrase(found_range.lower[:2], found_range.upper[:2], write)}.{more}",
+            f"In every distribution {where}, {write(term)} is "
+            f"{range_phrase(found_range.lower[:2], found_range.upper[:2], write)}.{more}",
             steps,
         )
     if relation.sign == "=" and holds == "yes":

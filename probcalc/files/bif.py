@@ -131,7 +131,7 @@ class _Reader:
         domains = [self._states[parent] for parent in parents]
         if size * math.prod(map(len, domains)) > limits.TABLE_ENTRIES:
             raise LimitError(
-                f"in {self._name}, the table of {node} has more than {limits.TABLE_ENTRIES:,} entries, which is the limit"
+                f"in {self._name}, the table of {node} is too large: the limit is {limits.TABLE_ENTRIES:,} entries"
             )
         keys = list(product(*(domain.values() for domain in domains)))
         rows: dict[tuple[Value, ...], tuple[int, ...]] = {}

@@ -2,7 +2,7 @@
 
 import re
 from array import array
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from decimal import Decimal
 from fractions import Fraction
 
@@ -34,6 +34,15 @@ class ColumnBuilder:
         if len(self._codes) > 256 and self._rows.typecode == "B":
             self._rows = array("I", self._rows)
         self._rows.fromlist(codes)
+
+    def ends_with(self, words: Container[str]) -> bool:
+        """Whether its last cell is one of these words, and no other cell is the same."""
+        last = next(reversed(self._codes), "")
+        return (
+            last.strip(" :").lower() in words
+            and self._rows.count(self._codes[last]) == 1
+            and self._rows[-1] == self._codes[last]
+        )
 
     @property
     def is_empty(self) -> bool:
@@ -67,7 +76,8 @@ def _numbers(name: str, labels: list[str], decimal_commas: bool) -> dict[str, Va
     grouped = all(map(_GROUPED.fullmatch, with_commas))
     if with_commas and grouped and decimal_commas and not any("." in text for text in texts.values()):
         raise InputError(
-            f"in the column {name}, {with_commas[0]} could be thousands or a decimal; write it without the comma, or with a point"
+            f"in the column {name}, {with_commas[0]} could be thousands or a decimal; "
+            "write it without the comma, or with a point"
         )
     if with_commas and not grouped and any("." in text or text.count(",") > 1 for text in texts.values()):
         raise InputError(f"the column {name} has both decimal commas and points; use one kind")
@@ -83,12 +93,17 @@ def _words(name: str, labels: list[str], case: str | None) -> dict[str, Value]:
     values: dict[str, Value] = {}
     for label in labels:
         text = plain_name(label) if not label.isascii() and label.isidentifier() else label
-        known = first.setdefault(text if case == "exact" and text.lower() not in TRUTH_WORDS else text.casefold(), text)
-        if known != text and case is None and _case_may_matter(known, text):
+        known = first.setdefault(text if case == "exact" and text.lower() not in TRUTH_WORDS else _folded(text), text)
+        if known != text and known.casefold() == text.casefold() and case is None and _case_may_matter(known, text):
             choice = 'add "with exact case" to the data line if they differ, or "with any case" if not'
             raise InputError(f"the column {name} has both {known} and {text}; {choice}")
         values[label] = word_value(known)
     return values
+
+
+def _folded(label: str) -> str:
+    """Nor do doubled spaces or a closing full stop make another label."""
+    return " ".join(label.casefold().split()).removesuffix(".") or label
 
 
 def _case_may_matter(one: str, other: str) -> bool:

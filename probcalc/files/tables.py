@@ -163,9 +163,9 @@ def _dataset(
         raise InputError(f"{name} has no header; the first row names the columns")
     heads = [cell.strip() for cell in sample[top]]
     builders = [ColumnBuilder() for _ in heads]
-    notes = [
-        f"The {'line' if top == 1 else f'{top} lines'} above the header of {name} {'was' if top == 1 else 'were'} skipped."
-    ] * any(map(_filled, sample[:top]))
+    notes = [f"What stands above the header of {name}, which is in row {top + 1}, was skipped."] * any(
+        map(_filled, sample[:top])
+    )
     size, line, rows = 0, top + 1, chain(sample[top + 1 :], rows)
     while chunk := list(islice(rows, _CHUNK)):
         first, line = line + 1, line + len(chunk)
@@ -183,6 +183,10 @@ def _dataset(
             progress(f"Reading {name}: {size:,} rows")
     if not size:
         raise InputError(f"{name} has a header but no rows; add some")
+    if size > 1 and builders[0].ends_with(("total", "totals", "grand total", "sum")):
+        raise InputError(
+            f"the last row of {name} looks like totals, which would be counted as one more case; remove it"
+        )
     names = _names(heads, builders, name)
     return Dataset({head: builder.column(head, case, decimal_commas) for head, builder in names.items()}, size), notes
 

@@ -20,7 +20,8 @@ from probcalc.model.results import PASSING
 from probcalc.syntax.tokens import tokenize, with_depth
 
 _OPEN = re.compile(
-    r"(not enough|insufficient|need more) (info|data)|(can ?not|can.t|impossible to) (be )?(tell|say|determin|know|calculat|comput|found|find)"
+    r"(not enough|insufficient|need more) (info|data)"
+    r"|(can ?not|can.t|impossible to) (be )?(tell|say|determin|know|calculat|comput|found|find)"
     r"|undetermined|not determined|indeterminate|^(it )?depends",
     re.IGNORECASE,
 )
@@ -92,7 +93,8 @@ def _solution(part: Part) -> str:
         case res.Value(question, exact):
             return f"{write(question)} {write.answer(exact)}."
         case res.Bounds(question, lower, upper, lower_open, upper_open):
-            return f"The facts do not fix {write(question)}: it can be anything {range_phrase((lower, lower_open), (upper, upper_open), write)}."
+            span = range_phrase((lower, lower_open), (upper, upper_open), write)
+            return f"The facts do not fix {write(question)}: it can be anything {span}."
         case res.Choices(question, values):
             return f"{write(question)} is {series(map(write.value, values), 'or')}."
         case res.Truth(_, holds, reason):

@@ -50,7 +50,7 @@ def read_key(path: str, settings: Settings) -> list[Part]:
         key = ((each.problem.name or "").casefold(), label.casefold())
         if key in parts:
             raise InputError(
-                f"{path}:{line}: the label ({label}) is on line {parts[key].record.line} too; use each once in a problem"
+                f"{path}:{line}: ({label}) is on line {parts[key].record.line} too; use each label once in a problem"
             )
         parts[key] = Part(each, source.line(line).partition(f"{label})")[2].partition("?")[0], settings)
     if not parts:

@@ -82,7 +82,7 @@ def event(scope: Scope, node: Node) -> Event:
             return contains(scope, *parts)
         case "number":
             raise node.error(
-                f"{node.text} is not an event; say whose value it is, as in X = {node.text}, or list several: X in {{1, 2}}"
+                f"{node.text} is not an event; say whose value it is: X = {node.text}, or for several, X in {{1, 2}}"
             )
         case "string":
             if owned := _bare_value(scope, word_value(node.text), node):

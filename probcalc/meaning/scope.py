@@ -24,6 +24,16 @@ class Scope:
         self.statement = statement
         self.new: dict[str, Span] = {}
         self._never_happens = never_happens
+        if problem.data:
+            self._follow_the_data(problem.data.spellings)
+
+    def _follow_the_data(self, spellings: dict[str, set[str]]) -> None:
+        """A script fits its data whatever letter case the file was saved in."""
+        for before, token in zip([None, *self.statement.tokens], self.statement.tokens, strict=False):
+            forms = spellings.get(token.text.casefold(), ())
+            is_being_defined = before is not None and before.sign == "let"
+            if token.type == "NAME" and len(forms) == 1 and not self.knows(token.text) and not is_being_defined:
+                (token.text,) = forms
 
     def typed(self, node: Node, most: int = 60) -> str:
         lines = self.statement.typed(node.span).split("\n")

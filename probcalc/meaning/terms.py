@@ -1,5 +1,6 @@
 """Reads a syntax tree as a number."""
 
+import itertools
 import re
 from collections.abc import Iterable
 from typing import Literal
@@ -80,7 +81,11 @@ def numeric(scope: Scope, node: Node, place: Place) -> Term:
     number = term(scope, node, place)
     if comparisons.is_labelled(scope, number):
         mend = f"give them numbers first, as in: let Score = 1 if {scope.typed(node)} = … else 0"
-        raise node.error(f"{scope.typed(node)} has words for values, which do not add up; {mend}")
+        variable = scope.variable(node.text) if node.kind == "name" else None
+        word = (
+            next((f", such as {value}" for value in variable.named if isinstance(value, str)), "") if variable else ""
+        )
+        raise node.error(f"{scope.typed(node)} has words for values{word}, which do not add up; {mend}")
     return number
 
 
@@ -198,7 +203,7 @@ def _refuse_two_readings(scope: Scope, top: Node, bottom: Node) -> None:
 
 def _juxtaposition(scope: Scope, node: Node, place: Place) -> Term:
     parts = node.nodes
-    for before, part in zip(parts, parts[1:], strict=False):
+    for before, part in itertools.pairwise(parts):
         inner = part
         while inner.kind in ("power", "postfix"):
             inner = inner.nodes[0]
@@ -229,7 +234,7 @@ def _missing_operator(scope: Scope, before: Node, number: Node) -> str:
     if left in ("x", "X"):
         return f'"{left}" is a name, not a times sign; write * to multiply'
     if before.kind == "number":
-        return f"two numbers stand side by side; write {left} * {right} to multiply, or {left} + {right} for a mixed number"
+        return f"two numbers stand side by side; write {left} * {right} to multiply, or {left} + {right} to add"
     if left.endswith("%"):
         return f'"%" means per cent; write * before {right} to multiply, or "mod" for a remainder'
     return f'something is missing before {right}; write "=" to state a value, or * to multiply'
@@ -275,9 +280,7 @@ def _call(scope: Scope, node: Node, place: Place) -> Term:
         subject = numeric(scope, inside.nodes[0], "random")
         if subject.symbols and not subject.random:
             unknown = subject.symbols[0]
-            raise inside.error(
-                f"{unknown} is not a variable; give it values first, as in {unknown} in {{0, 1, 2}} or {unknown} ~ binomial(2, 1/2)"
-            )
+            raise inside.error(f"{unknown} is not a variable; give it values first, as in: {unknown} in {{0, 1, 2}}")
         comparisons.require_known_values(scope, subject, inside)
         return _moment(_MOMENTS.get(word), subject, events.event(scope, condition[0]) if condition else TRUE)
     if name == "C" and len(inside.nodes) == 2:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import compress
 from typing import NamedTuple
 
@@ -23,6 +24,20 @@ class Dataset:
     def __init__(self, columns: dict[str, Column], size: int) -> None:
         self.columns, self.size = columns, size
         self._counts: dict[tuple[str, ...], Counter[tuple[Value, ...]]] = {}
+
+    @cached_property
+    def spellings(self) -> dict[str, set[str]]:
+        """The names of the columns and their labels, by their case-folded forms."""
+        labels = (
+            label
+            for column in self.columns.values()
+            for label in column.variable.named[:1000]
+            if isinstance(label, str)
+        )
+        found: dict[str, set[str]] = {}
+        for word in (*self.columns, *labels):
+            found.setdefault(word.casefold(), set()).add(word)
+        return found
 
     def counts(self, names: tuple[str, ...]) -> Counter[tuple[Value, ...]]:
         """How often each combination of values occurs, among the rows that are complete in these columns."""

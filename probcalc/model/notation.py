@@ -1,5 +1,6 @@
-"""Writes events, terms and claims. `plain` is for programs; `Notation` is for people. Both are in probcalc's own syntax."""
+"""Writes events and terms in probcalc's own syntax. `plain` is for programs; `Notation` is for people."""
 
+import itertools
 import math
 import re
 from collections.abc import Container, Iterable
@@ -124,7 +125,7 @@ class Notation:
                 return f" {self.sign('×')} ".join(self(factor, POWER) for factor in factors)
             return "".join(text if text[0] == "(" and binds >= POWER else self.bracket(text) for text, binds in written)
         text = self(factors[0], POWER)
-        for before, factor in zip(factors, factors[1:], strict=False):
+        for before, factor in itertools.pairwise(factors):
             after = self(factor, POWER)
             if isinstance(factor, ex.Measure | ex.Shorthand) or (before.measured and after[0] == "("):
                 text += " " + after

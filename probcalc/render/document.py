@@ -82,9 +82,7 @@ class Document:
                 yield Prose((Math(self._write.name(name)), f": {text}"), 0)
         if self._givens and record.givens is not self._facts:
             self._facts = record.givens
-            new = [
-                key for key in dict.fromkeys((fact.line, fact.text) for fact in record.givens if fact not in self._said)
-            ]
+            new = list(dict.fromkeys((fact.line, fact.text) for fact in record.givens if fact not in self._said))
             self._said.update(record.givens)
             if new:
                 yield Prose(("Given:",), 0)
@@ -137,7 +135,8 @@ class Document:
             case res.Contradiction(facts, message):
                 yield Headline(
                     (
-                        f"{self._place(record, record.line)}{'these facts cannot all be' if len(facts) > 1 else 'this fact cannot be'} true",
+                        self._place(record, record.line)
+                        + ("these facts cannot all be true" if len(facts) > 1 else "this fact cannot be true"),
                     ),
                     "bad",
                 )

@@ -31,8 +31,10 @@ _STYLE = """<style>
 .probcalc { font: 16px/1.5 system-ui, sans-serif; max-width: 54em; overflow-wrap: anywhere; text-align: left }
 body > .probcalc { margin: 2em auto; padding: 0 1em }
 .probcalc h2 { border-bottom: 1px solid #8886; margin: 1.6em 0 .5em }
-.probcalc h3 { border-left: 4px solid #3b82f6; background: #8881; padding: .4em .7em; font-size: 1.05em; margin: 1.2em 0 .5em }
-.probcalc h3.good { border-color: #10b981 } .probcalc h3.doubt { border-color: #f59e0b } .probcalc h3.bad { border-color: #ef4444 }
+.probcalc h3 { border-left: 4px solid #3b82f6; background: #8881; padding: .4em .7em }
+.probcalc h3 { font-size: 1.05em; margin: 1.2em 0 .5em }
+.probcalc h3.good { border-color: #10b981 } .probcalc h3.doubt { border-color: #f59e0b }
+.probcalc h3.bad { border-color: #ef4444 }
 .probcalc h4 { margin: .7em 0 .1em 1em; font-size: .95em; opacity: .8 }
 .probcalc p { margin: .25em 0 } .probcalc .at1 { margin-left: 1em } .probcalc .at2 { margin-left: 2.2em }
 .probcalc .equation { padding-left: 1.5em; text-indent: -1.5em; margin: .4em 0 .4em 2.2em }
@@ -182,8 +184,9 @@ def fragment(records: Iterable[Record], options: Options) -> str:
 
 
 def page(title: str, body: str) -> str:
-    head = f'<meta charset="utf-8">\n<meta name="viewport" content="width=device-width">\n<title>{escape(title)}</title>\n{_STYLE}'
-    return f'<!DOCTYPE html>\n<html lang="en">\n<head>\n{head}</head>\n<body><div class="probcalc">\n{body}</div></body>\n</html>\n'
+    meta = '<meta charset="utf-8">\n<meta name="viewport" content="width=device-width">'
+    head = f"<head>\n{meta}\n<title>{escape(title)}</title>\n{_STYLE}</head>"
+    return f'<!DOCTYPE html>\n<html lang="en">\n{head}\n<body><div class="probcalc">\n{body}</div></body>\n</html>\n'
 
 
 def to_html(records: Sequence[Record], options: Options) -> str:

@@ -72,7 +72,8 @@ _SYMBOLS = dict(
         strict=True,
     )
 )
-_GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi rho sigma tau phi chi psi omega Gamma Delta Theta Lambda Sigma Phi Psi Omega"
+_GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi rho sigma tau phi chi psi omega "
+_GREEK += "Gamma Delta Theta Lambda Sigma Phi Psi Omega"
 _SYMBOLS |= {letter: f"\\{name}" for letter, name in zip("αβγδεζηθικλμνξρστφχψωΓΔΘΛΣΦΨΩ", _GREEK.split(), strict=True)}
 _ESCAPES = {character: f"\\{character}" for character in "#$%&_{}"} | {
     character: f"{{{character}}}" for character in "[]-`*,'"
@@ -230,6 +231,7 @@ def _tikz(shape: scenes.Shape) -> str:
         case scenes.Stroke(points, arrow):
             return rf"\draw[{'-latex' if arrow else '-'}] {' -- '.join(f'({x:.1f},{y:.1f})' for x, y in points)};"
         case scenes.Circle((x, y), radius, shade):
-            return rf"\draw[fill={('blue', 'orange', 'green')[shade]},fill opacity=.12] ({x:.1f},{y:.1f}) circle ({radius * 0.75:.1f}pt);"
+            fill = f"fill={('blue', 'orange', 'green')[shade]},fill opacity=.12"
+            return rf"\draw[{fill}] ({x:.1f},{y:.1f}) circle ({radius * 0.75:.1f}pt);"
         case scenes.Box((x, y), (width, height)):
             return rf"\draw[rounded corners] ({x:.1f},{y:.1f}) rectangle +({width:.1f},{height:.1f});"

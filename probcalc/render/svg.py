@@ -12,7 +12,8 @@ def to_svg(scene: Scene) -> str:
     width, height = map(math.ceil, scene.size)
     frame = f'width="{width}" height="{height}" viewBox="0 0 {width} {height}"'
     look = f'font-family="monospace" font-size="{FONT}" fill="currentColor"'
-    return f'<svg xmlns="http://www.w3.org/2000/svg" role="img" {frame} {look}>\n{"".join(map(_shape, scene.shapes))}</svg>'
+    shapes = "".join(map(_shape, scene.shapes))
+    return f'<svg xmlns="http://www.w3.org/2000/svg" role="img" {frame} {look}>\n{shapes}</svg>'
 
 
 def _points(points: tuple[Point, ...]) -> str:
@@ -25,11 +26,14 @@ def _shape(shape: Shape) -> str:
             look = ' text-anchor="middle"' * centred + ' opacity=".75"' * faint
             return f'<text x="{x:.1f}" y="{y + FONT * 0.35:.1f}"{look}>{escape(text)}</text>\n' if text else ""
         case Stroke(points, arrow):
-            return f'<polyline points="{_points(points)}" fill="none" stroke="currentColor" opacity=".6"/>{_head(*points[-2:]) if arrow else ""}\n'
+            head = _head(*points[-2:]) if arrow else ""
+            return f'<polyline points="{_points(points)}" fill="none" stroke="currentColor" opacity=".6"/>{head}\n'
         case Circle((x, y), radius, shade):
-            return f'<circle cx="{x:.1f}" cy="{y:.1f}" r="{radius:.1f}" fill="{_SHADES[shade]}" fill-opacity=".18" stroke="{_SHADES[shade]}"/>\n'
+            look = f'fill="{_SHADES[shade]}" fill-opacity=".18" stroke="{_SHADES[shade]}"'
+            return f'<circle cx="{x:.1f}" cy="{y:.1f}" r="{radius:.1f}" {look}/>\n'
         case Box((x, y), (width, height)):
-            return f'<rect x="{x:.1f}" y="{y:.1f}" width="{width:.1f}" height="{height:.1f}" rx="6" fill="none" stroke="currentColor"/>\n'
+            look = 'rx="6" fill="none" stroke="currentColor"'
+            return f'<rect x="{x:.1f}" y="{y:.1f}" width="{width:.1f}" height="{height:.1f}" {look}/>\n'
 
 
 def _head(start: Point, tip: Point) -> str:

@@ -107,7 +107,8 @@ class Prompt:
         if editing.is_unfinished(self._session.default_buffer.text):
             return 'Type the rows, then "end". Ctrl-C abandons the block.'
         problem = self.transcript.runner.problem.name
-        return f"{f'{problem}: ' if problem else ''}{self._count} fact{'s' * (self._count != 1)}  |  Tab completes  |  help  |  quit"
+        facts = f"{self._count} fact{'s' * (self._count != 1)}"
+        return "  |  ".join(filter(None, [problem, facts, "Tab completes", "help", "quit"]))
 
     def _handle(self, text: str) -> None:
         if text.lstrip().startswith(("=", "≈")) and self._chain:

@@ -64,7 +64,7 @@ def picture(asker: Asker, kind: str, subjects: Sequence[ex.Expr], heads: Term | 
     levels = [_cases(asker, subject) for subject in subjects]
     if math.prod(map(len, levels)) > limits.PICTURE_CELLS:
         raise LimitError(
-            f"this picture would have more than {limits.PICTURE_CELLS:,} parts, which is the limit; show fewer variables"
+            f"this picture is too large: the limit is {limits.PICTURE_CELLS:,} parts; show fewer variables"
         )
 
     # Where the facts were head counts, so are a table's cells and a diagram's regions.

@@ -153,4 +153,5 @@ def with_paths(statement: Statement, origin: str, destination: str) -> str:
     path = os.path.join(origin, os.path.expanduser(tokens[1].text))
     if not os.path.isabs(path) and os.path.splitdrive(destination)[0] in ("", os.path.splitdrive(os.getcwd())[0]):
         path = os.path.relpath(path, destination or ".")
-    return f'{statement.typed((statement.start, tokens[1].start))}"{path}"{statement.typed((tokens[1].end, statement.end))}'
+    before, after = (statement.start, tokens[1].start), (tokens[1].end, statement.end)
+    return f'{statement.typed(before)}"{path}"{statement.typed(after)}'

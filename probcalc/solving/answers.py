@@ -74,7 +74,12 @@ def general_solution(posed: Posed, free: Collection[Atom] = ()) -> GeneralSoluti
 
     system = posed.system
     constraints, unknowns = system.relevant([], posed.unknowns)
-    equations = [polynomial.replace(system.known) for polynomial, sign in constraints if sign == "="]
+    pinned = {unknown: system.known[unknown] for unknown in unknowns if unknown in system.known}
+    symbols = {
+        unknown: value for unknown, value in pinned.items() if isinstance(unknown, Symbol) and unknown not in free
+    }
+    equations = [Polynomial.atom(unknown) - value for unknown, value in pinned.items() if unknown not in symbols]
+    equations += [polynomial.replace(symbols) for polynomial, sign in constraints if sign == "="]
     atoms = [atom for each in (*equations, *posed.ratio[:2]) for atom in each.atoms]
     coefficients = [atom for atom in dict.fromkeys(atoms) if is_coefficient(atom) and atom not in free]
     region = system.region(posed.unknowns + unknowns)

@@ -68,7 +68,7 @@ def eliminate(
     scopes = [factor.scope for factor in factors if factor]
     has_gates = any(node.gate for node in nodes.values())  # their tables are mostly zeros, so size misleads
     order = elimination_order(scopes, sizes, set(keep)) if has_gates else _good_order(scopes, sizes, set(keep))
-    for key, neighbours in order:
+    for _, neighbours in order:
         if (size := math.prod(sizes[each] for each in neighbours if not nodes[each].gate)) > _HOPELESS:
             raise too_large(size)
     holders: dict[Hashable, list[int]] = {key: [] for key in sizes}

@@ -27,7 +27,7 @@ def bits(mask: int) -> Iterator[int]:
 def elimination_order(
     scopes: Iterable[Collection[Key]], sizes: Mapping[Key, int], keep: Collection[Key] = (), weighted: bool = False
 ) -> list[tuple[Key, list[Key]]]:
-    """Greedy min-fill: each key with its neighbours at the time it goes. If `weighted`, an added edge costs its size."""
+    """Greedy min-fill: each key with its neighbours when it goes. If `weighted`, an added edge costs its size."""
     keys = list(sizes)
     number = {key: index for index, key in enumerate(keys)}
     size = list(sizes.values())

@@ -1,5 +1,6 @@
 """Spellings that depend on the tokens around them: `A U B`, `P(A/B)`, `at least`, labels and points."""
 
+import itertools
 from collections.abc import Callable
 
 from probcalc.syntax import spellings
@@ -108,4 +109,4 @@ def _mark_label_and_points(tokens: list[Token]) -> list[Token]:
 
 
 def _touch(tokens: list[Token]) -> bool:
-    return all(left.end == right.start for left, right in zip(tokens, tokens[1:], strict=False))
+    return all(left.end == right.start for left, right in itertools.pairwise(tokens))

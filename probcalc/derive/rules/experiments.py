@@ -77,10 +77,10 @@ def equally_likely(known: Knowledge, goal: Goal) -> Iterator[Move]:
             if known.variables[names[0]].named[0] in DECK
             else "balls"
             if _is_urn(known, names[0])
-            else "outcomes"
+            else "equally likely outcomes"
         )
         which = f"equally likely outcomes of ({', '.join(names) if len(names) < 7 else f'{names[0]}, …, {names[-1]}'})"
-        among = f"the {plain_count(int(possible))} {things if len(names) == 1 and things != 'outcomes' else which if len(names) > 1 else 'equally likely outcomes'}"
+        among = f"the {plain_count(int(possible))} {which if len(names) > 1 else things}"
         condition = (
             f" with {term.given!r}"
             if term.conditional and len(repr(term.given)) < 50
@@ -160,7 +160,8 @@ def _hypergeometric(known: Knowledge, term: Prob) -> Move | None:
         return Operation("choose", Number(n), Number(k))
 
     hands = add(multiply([choose(good, k), choose(total - good, draws - k)]) for k in allowed)
-    note = f"Choose {series(map(str, allowed), 'or')} of the {good} that count, and the rest of the {draws} from the other {total - good}."
+    chosen = f"Choose {series(map(str, allowed), 'or')} of the {good} that count"
+    note = f"{chosen}, and the rest of the {draws} from the other {total - good}."
     return Move("hypergeometric", (), _constant(divide(hands, choose(total, draws))), note=note)
 
 
@@ -206,7 +207,7 @@ def named_distribution(known: Knowledge, goal: Goal) -> Iterator[Move]:
             "count",
             (),
             _constant(divide(top, bottom)),
-            note=f"{top!r} of the {bottom!r} {'in the urn' if _is_urn(known, name) else 'equally likely values'} would do.",
+            note=f"{top!r} of the {bottom!r} {'in the urn' if _is_urn(known, name) else 'values'} would do.",
         )
         return
     family, note = (
@@ -291,7 +292,8 @@ def table_entry(known: Knowledge, goal: Goal) -> Iterator[Move]:
             top, bottom = (
                 int(Fraction(sum(each), smoothing.denominator) - smoothing * len(each)) for each in (chosen, weights)
             )
-            note = f"{top:,} of the {bottom:,} rows{f' with {in_columns(known.solver.problem, term.given)}' * term.conditional}"
+            among = f" with {in_columns(known.solver.problem, term.given)}" if term.conditional else ""
+            note = f"{top:,} of the {bottom:,} rows{among}"
             right = _over(top, bottom)
             if smoothing:
                 note += f", with {value_word(smoothing)} added to each of the {len(weights)} counts"
