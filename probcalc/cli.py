@@ -69,6 +69,7 @@ def _parser(grading: bool) -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     terminal.prepare_streams()
+    terminal.keep_interruptions()
     words = list(sys.argv[1:] if argv is None else argv)
     command = words.pop(0) if words[:1] in (["run"], ["grade"]) else "run"
     parser = _parser(command == "grade")

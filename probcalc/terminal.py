@@ -1,12 +1,15 @@
 """The standard streams: colour, width, progress, and characters that a console cannot show."""
 
+import _thread
 import codecs
 import io
 import os
 import sys
+import threading
 from typing import TextIO
 
 from probcalc.render.text import ASCII
+from probcalc.timelimit import TimeUp
 
 
 def _spelt_out(error: UnicodeError) -> tuple[str, int]:
@@ -20,6 +23,19 @@ def prepare_streams() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="probcalc")
+
+
+def keep_interruptions() -> None:
+    """A finaliser that is running when Ctrl-C or the time limit strikes swallows it, and prints a traceback."""
+    report = sys.unraisablehook
+
+    def hook(swallowed: "sys.UnraisableHookArgs") -> None:
+        if swallowed.exc_type is KeyboardInterrupt:
+            threading.Timer(0.01, _thread.interrupt_main).start()
+        elif swallowed.exc_type is not TimeUp:  # which strikes again by itself
+            report(swallowed)
+
+    sys.unraisablehook = hook
 
 
 def has_colour(stream: TextIO) -> bool:

@@ -15,8 +15,8 @@ from probcalc.model.notation import Notation, series
 from probcalc.model.numbers import is_formula
 from probcalc.model.results import Contradiction
 from probcalc.solving.answers import Formula
-from probcalc.solving.independence import relations_of
 from probcalc.solving.region import End, Range, Several
+from probcalc.solving.relations import relations_of
 from probcalc.solving.solver import Solver
 
 Item = TypeVar("Item")
@@ -122,10 +122,6 @@ def _as_relations(solver: Solver, fact: Fact) -> list[Relation]:
     claim = fact.claim
     if isinstance(claim, Exclusion) and claim.exhaustive:
         return [Relation("=", ex.add(map(Prob, claim.events)), ex.ONE)]
-    if isinstance(claim, Exclusion) and len(claim.events) == 2:
-        return [Relation("=", Prob(ex.all_of(claim.events)), ex.ZERO)]
-    if isinstance(claim, Implication):
-        return [Relation("=", Prob(ex.all_of([claim.premise, ex.negation(claim.conclusion)])), ex.ZERO)]
     return list(islice(relations_of(claim, solver.problem.variables), 4))
 
 

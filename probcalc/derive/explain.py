@@ -5,6 +5,7 @@ from fractions import Fraction
 
 from probcalc.derive.verify import verified
 from probcalc.derive.working import Working
+from probcalc.errors import GaveUpError
 from probcalc.model import expressions as ex
 from probcalc.model.exact import tidy
 from probcalc.model.expressions import Density, Expect, Prob, Shorthand, Symbol, Term
@@ -32,6 +33,8 @@ def derive(solver: Solver, asked: Sequence[tuple[Term, tuple[Exact, ...]]], writ
     working = Working(solver, whole, write)
     for term, values in asked:
         _by_equations(working, term, values)
+    if not verified(solver, working.steps):
+        raise GaveUpError("no working could be verified")
     return tuple(working.steps)
 
 

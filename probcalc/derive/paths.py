@@ -10,7 +10,7 @@ from probcalc.model.facts import Fact, Independence, Network, Table
 from probcalc.model.notation import Notation, series
 from probcalc.model.results import Example
 from probcalc.solving.graph import Parents, ancestors, open_path
-from probcalc.solving.independence import relations_of
+from probcalc.solving.relations import relations_of
 from probcalc.solving.solver import Solver
 
 _NAMED_PATHS = 3

@@ -11,33 +11,17 @@ from probcalc.errors import GaveUpError
 from probcalc.model import expressions as ex
 from probcalc.model.exact import tidy
 from probcalc.model.expressions import OPPOSITE, Prob, Term
-from probcalc.model.facts import Claim, Exclusion, Implication, Independence, Network, Relation, write_claim
+from probcalc.model.facts import Claim, Independence, Network, Relation, write_claim
 from probcalc.model.notation import Notation, range_phrase, series
 from probcalc.model.numbers import Exact
 from probcalc.model.results import Example, Step, Steps, Truth, Undefined
-from probcalc.solving.independence import relations_of
 from probcalc.solving.polynomial import Polynomial
 from probcalc.solving.region import Range
+from probcalc.solving.relations import relations_of
 from probcalc.solving.solver import Solver
 from probcalc.solving.worlds import assignments
 
 _MOST_WORLDS = 16
-
-
-def _relations(solver: Solver, claim: Claim) -> list[Relation]:
-    if isinstance(claim, Exclusion):
-        pairs = (
-            [(a, b) for n, a in enumerate(claim.events) for b in claim.events[n + 1 :]]
-            if len(claim.events) < 6
-            else None
-        )
-        apart = [Prob(ex.all_of(pair)) for pair in pairs] if pairs else [Prob(ex.Count("at least", 2, claim.events))]
-        return [Relation("=", each, ex.ZERO) for each in apart] + [
-            Relation("=", Prob(ex.any_of(claim.events)), ex.ONE)
-        ] * claim.exhaustive
-    if isinstance(claim, Implication):
-        return [Relation("=", Prob(ex.all_of([claim.premise, ex.negation(claim.conclusion)])), ex.ZERO)]
-    return list(relations_of(claim, solver.problem.variables))
 
 
 def _denied(relation: Relation) -> Relation:
@@ -52,7 +36,7 @@ def whether(solver: Solver, claims: Sequence[Claim], write: Notation, explained:
         and (shape := _by_shape(solver, claims[0], question, write))
     ):
         return shape
-    relations = [relation for claim in claims for relation in _relations(solver, claim)]
+    relations = [relation for claim in claims for relation in relations_of(claim, solver.problem.variables)]
     sides = ex.add(side for relation in relations if not relation.vacuous for side in (relation.left, relation.right))
     if not solver.is_defined(sides):
         return Undefined(question, why_undefined(solver, sides, write))

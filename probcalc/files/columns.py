@@ -91,7 +91,7 @@ def _words(name: str, labels: list[str], case: str | None) -> dict[str, Value]:
     """`sunny`, `Sunny` and `SUNNY` are one label. `Aa` and `AA` may well be two, so the user must say."""
     first: dict[str, str] = {}
     values: dict[str, Value] = {}
-    for label in labels:
+    for label in sorted(labels, key=lambda label: label.endswith(".")):
         text = plain_name(label) if not label.isascii() and label.isidentifier() else label
         known = first.setdefault(text if case == "exact" and text.lower() not in TRUTH_WORDS else _folded(text), text)
         if known != text and known.casefold() == text.casefold() and case is None and _case_may_matter(known, text):

@@ -184,9 +184,7 @@ def _dataset(
     if not size:
         raise InputError(f"{name} has a header but no rows; add some")
     if size > 1 and builders[0].ends_with(("total", "totals", "grand total", "sum")):
-        raise InputError(
-            f"the last row of {name} looks like totals, which would be counted as one more case; remove it"
-        )
+        raise InputError(f"the last row of {name} looks like totals, which would count as one more case; remove it")
     names = _names(heads, builders, name)
     return Dataset({head: builder.column(head, case, decimal_commas) for head, builder in names.items()}, size), notes
 

@@ -237,6 +237,10 @@ def _is_one_probability(tree: Node | None) -> bool:
 def describe_failure(error: BaseException, statement: Statement | None, settings: Settings) -> tuple[Outcome, int]:
     """What to report, and at which line."""
     line = statement.line if statement else 0
+    if type(error).__name__ == "ArgumentError":  # how ctypes passes on what interrupts a call to z3
+        if "KeyboardInterrupt" in str(error):
+            raise KeyboardInterrupt
+        error = TimeUp() if "TimeUp" in str(error) else error
     if isinstance(error, RecursionError):
         error = LimitError(f"this is nested too deeply: the limit is {limits.NESTING:,} levels")
     if isinstance(error, InputError):

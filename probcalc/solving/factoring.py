@@ -7,7 +7,7 @@ from probcalc.model.expressions import TRUE, ZERO, Is, Number, Prob, add, assign
 from probcalc.model.facts import Claim, Exclusion, Experiment, Frequencies, Implication, Independence, Network, Relation
 from probcalc.model.outcomes import each_setting, is_plain
 from probcalc.model.variables import Variable
-from probcalc.solving.independence import relations_of, whole_variable
+from probcalc.solving.relations import relations_of, whole_variable
 from probcalc.solving.structure import Key, Sample, Structure
 from probcalc.solving.worlds import Certainty
 

@@ -5,7 +5,21 @@ from collections.abc import Iterator, Mapping
 from itertools import combinations, product
 
 from probcalc.errors import GaveUpError
-from probcalc.model.expressions import ONE, TRUE, ZERO, Event, Expr, Is, Prob, Random, all_of, multiply
+from probcalc.model.expressions import (
+    ONE,
+    TRUE,
+    ZERO,
+    Count,
+    Event,
+    Expr,
+    Is,
+    Prob,
+    Random,
+    all_of,
+    any_of,
+    multiply,
+    negation,
+)
 from probcalc.model.facts import Claim, Exclusion, Implication, Independence, Relation
 from probcalc.model.outcomes import outcome_event, possible_values
 from probcalc.model.variables import Variable
@@ -29,8 +43,13 @@ def relations_of(claim: Claim, variables: Mapping[str, Variable]) -> Iterator[Re
     match claim:
         case Relation():
             yield claim
-        case Exclusion() | Implication():
-            yield Relation("=", Prob(claim.certain), ONE)
+        case Exclusion(events, exhaustive):
+            overlaps = map(all_of, combinations(events, 2)) if len(events) < 6 else [Count("at least", 2, events)]
+            yield from (Relation("=", Prob(overlap), ZERO) for overlap in overlaps)
+            if exhaustive:
+                yield Relation("=", Prob(any_of(events)), ONE)
+        case Implication(premise, conclusion):
+            yield Relation("=", Prob(all_of([premise, negation(conclusion)])), ZERO)
         case Independence():
             yield from _products(claim, variables)
 
