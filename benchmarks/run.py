@@ -18,7 +18,7 @@ from timing import PROBCALC, at_the_prompt, timed
 
 HERE = Path(__file__).parent
 EXAMPLES = HERE.parent / "examples"
-API = "import probcalc, sys; probcalc.Session(timeout=600).run(open(sys.argv[1], encoding='utf-8').read())"
+API = "import probcalc, sys; probcalc.Session(timeout=30).run(open(sys.argv[1], encoding='utf-8').read())"
 
 
 class Bench:
@@ -32,8 +32,8 @@ class Bench:
         path.write_text(text, encoding="utf-8")
         return path
 
-    def ours(self, script, output="json"):
-        return timed([*PROBCALC, self.file(script), "--format", output, "--timeout", 600])
+    def ours(self, script, output="json", seconds=30):
+        return timed([*PROBCALC, self.file(script), "--format", output, "--timeout", seconds])
 
     def peer(self, name, *arguments):
         if self._peers is None:
@@ -47,8 +47,10 @@ class Bench:
 
     def versus(self, ours, theirs):
         """How many times as fast we are, if the answers agree."""
+        if not ours.output:
+            return "we are stopped"
         if theirs.status:
-            return "peer fails"
+            return "peer fails or is stopped"
         records = json.loads(ours.output)["results"]
         mine = [number for record in records for number in _numbers(record)]
         if len(mine) < len(records):
@@ -151,7 +153,7 @@ def networks(bench):
         cells, memory = [], 0
         for leaves in (False, True):
             script, queries, nodes = workloads.network_queries(path, leaves)
-            ours, job = bench.ours(script), bench.file(json.dumps(queries), "job.json")
+            ours, job = bench.ours(script, seconds=5), bench.file(json.dumps(queries), "job.json")
             cells += [bench.versus(ours, bench.peer(name, path, job)) for name in ("pgmpy", "pyagrum")]
             memory = max(memory, ours.megabytes)
         row(path.stem, nodes, *cells, round(memory))

@@ -4,12 +4,13 @@ import os
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from typing import NamedTuple
 
 import pexpect
 
-_ENOUGH_SECONDS, _MOST_RUNS = 3, 7
+_ENOUGH_SECONDS, _MOST_RUNS, _MOST_SECONDS = 2, 7, 60
 # Peers would otherwise be timed on kernels that some machines force on OpenBLAS.
 _ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith(("OPENBLAS_", "PROBCALC_"))}
 PROBCALC = [sys.executable, "-m", "probcalc"]
@@ -26,7 +27,10 @@ def _once(command):
     with tempfile.TemporaryFile() as output:
         start = time.perf_counter()
         process = subprocess.Popen(command, stdout=output, stderr=subprocess.DEVNULL, env=_ENVIRONMENT)
+        stop = threading.Timer(_MOST_SECONDS, process.kill)
+        stop.start()
         _, status, usage = os.wait4(process.pid, 0)
+        stop.cancel()
         seconds = time.perf_counter() - start
         process.returncode = os.waitstatus_to_exitcode(status)
         output.seek(0)
@@ -62,7 +66,7 @@ def at_the_prompt(lines=(), keys=""):
                 PROBCALC[1:],
                 env=environment,
                 encoding="utf-8",
-                timeout=300,
+                timeout=_MOST_SECONDS,
                 maxread=1 << 20,
                 searchwindowsize=2000,
             )
@@ -71,8 +75,8 @@ def at_the_prompt(lines=(), keys=""):
             if lines:
                 child.send("\x1b[200~" + "\n".join([*lines, "31415 + 1"]) + "\x1b[201~\r")
                 child.expect_exact("31416")
-            if keys:
                 child.expect_exact("prob>")
+            if keys:
                 start = time.perf_counter()
                 for key in keys:
                     child.send(key)

@@ -1,5 +1,6 @@
 """BIF and data files, as they are really written."""
 
+import re
 from collections import Counter
 from fractions import Fraction
 
@@ -65,6 +66,15 @@ def test_what_is_saved_loads_to_the_same_answers(tmp_path, seed):
     assert Fraction(one(f'load "n.bif"\n{oracle.written(event)}', tmp_path / "s.prob")["exact"]) == oracle.probability(
         joint, event
     )
+
+
+def test_what_is_saved_keeps_to_plain_bif_and_loses_nothing(tmp_path):
+    data = "Age,Risk\n<5,very high\n>5,very_high\n5-12,table\n<5,a;b}\n<5,very high\n>5,très\n"
+    script = 'data "d.csv"\nfit network Age -> Risk\nsave "n.bif"'
+    assert with_file(tmp_path, "d.csv", data, script) == []
+    bare = re.sub("//.*", "", (tmp_path / "n.bif").read_text(encoding="utf-8"))
+    assert re.fullmatch(r"[\w\s.,;|(){}\[\]]+", bare, re.ASCII) and "property" not in bare
+    assert one('load "n.bif"\nP(Risk = "very high" | Age = "<5")', tmp_path / "s.prob")["exact"] == "2/3"
 
 
 def test_a_failed_save_leaves_the_old_file(tmp_path):

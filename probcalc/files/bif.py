@@ -17,7 +17,12 @@ from probcalc.model.variables import TRUTH_WORDS, Value, Variable, variable_with
 from probcalc.syntax.spellings import column_name
 
 _QUOTED = r'"[^"\n]*"'
-_COMMENT = re.compile(rf"({_QUOTED})|//[^\n]*|/\*.*?\*/", re.DOTALL)
+# What BIF cannot hold for every reader, probcalc saves in comments, as pyAgrum refuses properties.
+EXACT, NAMES = "probcalc weights", "probcalc names"
+_COMMENT = re.compile(rf"({_QUOTED})|//(?: ({EXACT}[ \d]+|{NAMES}(?: {_QUOTED})+))?[^\n]*|/\*.*?\*/", re.DOTALL)
+_PLAIN = re.compile(
+    r"(?!(?:network|variable|probability|property|type|discrete|default|table)$)(?:[A-Za-z_][\w-]*|-?\d+)", re.ASCII
+)
 _BLOCK = re.compile(
     rf'\s*(network|variable|probability)\b((?:{_QUOTED}|[^{{}}"]++)*+)\{{((?:[^{{}}"]++|{_QUOTED}|\{{(?:[^{{}}"]++|{_QUOTED})*+\}})*+)\}};?',
     re.IGNORECASE,
@@ -27,8 +32,6 @@ _TYPE = re.compile(r"type\s+discrete\s*\[\s*(\d{1,9})\s*\]\s*\{(.*)\}\s*", re.DO
 _WORD = re.compile(r'"([^"\n]*)"|([^\s,|"]+)')
 _NUMBER = re.compile(r"([-+]?)(\d{0,400})\.?(\d{0,400})(?:[eE]([-+]?\d{1,3}))?")
 _SLACK = Fraction(1, 1000)
-EXACT = "exact"
-"""The property in which probcalc keeps the fractions that a table's decimals only approach."""
 
 
 def read_bif(text: str, name: str) -> tuple[list[Variable], Network, int]:
@@ -42,6 +45,27 @@ def read_bif(text: str, name: str) -> tuple[list[Variable], Network, int]:
     )
 
 
+def plain_states(names: list[str]) -> list[str]:
+    """Different spellings of the values that every reader takes: pyAgrum refuses `<5` or `very high`, even quoted."""
+    taken = set(names)
+    states: list[str] = []
+    for name in names:
+        state = name
+        if not _PLAIN.fullmatch(name):
+            state = re.sub(r"\W", "_", name, flags=re.ASCII)
+            while state in taken or not _PLAIN.fullmatch(state):
+                state = f"_{state}" if state not in taken else f"{state}_{len(states)}"
+            taken.add(state)
+        states.append(state)
+    return states
+
+
+def _uncommented(match: re.Match[str]) -> str:
+    if match[2]:
+        return f"property {match[2]};"
+    return match[1] or "\n" * match[0].count("\n") + " "
+
+
 def _words(text: str) -> list[str]:
     if '"' not in text and "," in text:  # unquoted names with spaces in them are safe between commas
         return [word.strip() for word in text.split(",") if word.strip()]
@@ -52,9 +76,7 @@ class _Reader:
     def __init__(self, text: str, name: str) -> None:
         self._name = name
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-        self._text = (
-            _COMMENT.sub(lambda match: match[1] or "\n" * match[0].count("\n") + " ", text) if "/" in text else text
-        )
+        self._text = _COMMENT.sub(_uncommented, text) if "/" in text else text
         self._at = 0
         self.variables: dict[str, Variable] = {}
         self._states: dict[str, dict[str, Value]] = {}
@@ -98,20 +120,24 @@ class _Reader:
     def _variable(self, block: re.Match[str]) -> None:
         self._at = block.start(1)
         node = column_name(block[2].strip().strip('"'))
+        saved = next((clause for clause in self._clauses(block) if clause.startswith(f"property {NAMES}")), "")
         found = next(filter(None, map(_TYPE.fullmatch, self._clauses(block))), None)
         if node in self.variables or not found:
             raise self._error(f"{node} must be declared once, with: type discrete [ 2 ] {{ yes, no }};")
         states = _words(found[2])
-        values = tuple(map(word_value, states))
+        names = [quoted[1:-1] for quoted in re.findall(_QUOTED, saved)]
+        if plain_states(names) != states:  # someone has since changed the values
+            names = states
+        values = tuple(map(word_value, names))
         if len(set(values)) < len(set(states)):  # 1 and 1.0 are different states
-            values = tuple(states)
+            values = tuple(names)
         if len(states) != int(found[1]) or len(set(states)) < len(states) or not states:
             raise self._error(f"{node} should list {found[1]} different values, but lists {len(set(states))}")
         variable = variable_with(node, values) if len(values) > 1 else Variable(node, "finite", values)
         self.variables[node] = variable
         self._states[node] = {
-            state: TRUTH_WORDS[state.lower()] if variable.is_event else value
-            for state, value in zip(states, values, strict=True)
+            state: TRUTH_WORDS[name.lower()] if variable.is_event else value
+            for state, name, value in zip(states, names, values, strict=True)
         }
 
     def _family(self, header: str) -> list[str]:
