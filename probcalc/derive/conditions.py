@@ -75,7 +75,8 @@ def _candidates(solver: Solver, term: Term, formula: Formula) -> Iterator[Relati
 
 
 def _factors(value: Exact) -> list[Exact]:
-    factored = sympy.factor(sympy.numer(sympy.together(algebra.lift(value))))
+    top = sympy.numer(sympy.together(algebra.lift(value)))
+    factored = sympy.factor(top) if len(top.free_symbols) <= FEW_SYMBOLS else top
     return [base for factor in sympy.Mul.make_args(factored) if (base := factor.as_base_exp()[0]).free_symbols]
 
 

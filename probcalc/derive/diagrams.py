@@ -10,6 +10,7 @@ from functools import reduce
 from probcalc.model import expressions as ex
 from probcalc.model.expressions import Event
 from probcalc.model.variables import OTHER, Value, Variable
+from probcalc.solving.graph import bits
 
 NEVER, ALWAYS = 0, 1
 # A comparison of several variables with more worlds than this, such as a sum of dice, is kept as one yes/no test.
@@ -42,11 +43,7 @@ class Diagram:
         return sum({1 << self._level(name) for name in names})
 
     def names(self, mask: int) -> list[str]:
-        return [
-            test
-            for level, test in enumerate(self._tests[: mask.bit_length()])
-            if mask >> level & 1 and isinstance(test, str)
-        ]
+        return [test for level in bits(mask) if isinstance(test := self._tests[level], str)]
 
     def _node(self, level: int, children: tuple[int, ...]) -> int:
         if children.count(children[0]) == len(children):
@@ -77,15 +74,16 @@ class Diagram:
             node = self._both[a, b] = self._node(int(level), tuple(map(self._and, left, right)))
         return node
 
-    def _not(self, a: int) -> int:
+    def negated(self, a: int) -> int:
+        """Like `opposite`, for a node that will not be written."""
         if a not in self._opposite:
             level, children = self._nodes[a]
-            self._opposite[a] = self._node(int(level), tuple(map(self._not, children)))
+            self._opposite[a] = self._node(int(level), tuple(map(self.negated, children)))
             self._opposite[self._opposite[a]] = a
         return self._opposite[a]
 
     def _or(self, a: int, b: int) -> int:
-        return self._not(self._and(self._not(a), self._not(b)))
+        return self.negated(self._and(self.negated(a), self.negated(b)))
 
     def both(self, a: int, b: int) -> int:
         node = self._and(a, b)
@@ -97,29 +95,30 @@ class Diagram:
         return reduce(self.both, nodes, ALWAYS)
 
     def opposite(self, a: int) -> int:
-        node = self._not(a)
+        node = self.negated(a)
         if node not in self._recipes and node not in self._forms:
             self._recipes[node] = (a,)
         return node
 
-    def overlap(self, a: int, b: int, within: int = ALWAYS) -> bool:
-        return self._and(self._and(a, b), within) != NEVER
+    def overlap(self, *nodes: int) -> bool:
+        return reduce(self._and, nodes) != NEVER
 
-    def implies(self, a: int, b: int, within: int = ALWAYS) -> bool:
-        return not self.overlap(a, self._not(b), within)
+    def implies(self, a: int, b: int) -> bool:
+        return not self.overlap(a, self.negated(b))
 
     def of(self, event: Event) -> int:
         """The first way in which an event is met is the way it will be written."""
         if event not in self._of:
             self.mask(event.variables)
-            node = self._of[event] = self._build(event)
+            node = self._of[event] = self.unwritten(event)
             self._forms.setdefault(node, event)
         return self._of[event]
 
-    def _build(self, event: Event) -> int:
+    def unwritten(self, event: Event) -> int:
+        """Its node, without making this the way that the node is written."""
         match event:
             case ex.Not(inner):
-                return self._not(self.of(inner))
+                return self.negated(self.of(inner))
             case ex.And(events):
                 return reduce(self._and, reversed(list(map(self.of, events))), ALWAYS)
             case ex.Or(events):
@@ -130,7 +129,7 @@ class Diagram:
                 for node in reversed(list(map(self.of, events))):
                     hits = [later[min(happened + 1, cap)] for happened in range(cap + 1)]
                     later = [
-                        self._or(self._and(node, hit), self._and(self._not(node), miss))
+                        self._or(self._and(node, hit), self._and(self.negated(node), miss))
                         for hit, miss in zip(hits, later, strict=True)
                     ]
                 return later[0]
@@ -189,10 +188,10 @@ class Diagram:
             if len(recipe) == 2:
                 self._forms[node] = ex.all_of(map(self.form, self.conjuncts(node)))
             else:
-                self._forms[node] = self._negated(self.form(recipe[0]), node)
+                self._forms[node] = self._negated_form(self.form(recipe[0]), node)
         return self._forms[node]
 
-    def _negated(self, event: Event, node: int) -> Event:
+    def _negated_form(self, event: Event, node: int) -> Event:
         parts = event.events if isinstance(event, ex.And | ex.Or) and not event.alias else ()
         if parts and all(map(is_negative, parts)):
             return (ex.any_of if isinstance(event, ex.And) else ex.all_of)(map(ex.negation, parts))

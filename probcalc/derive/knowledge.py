@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from functools import reduce
 from itertools import islice
+from operator import or_
 from typing import NamedTuple
 
 from probcalc.derive.diagrams import ALWAYS, Diagram
@@ -19,6 +22,7 @@ from probcalc.solving.solver import Solver
 MOST_CELLS = 2_000
 FEW_VARIABLES = 6
 _MOST_NEAR = 60
+_LONG_LIST = 20
 
 
 class Goal:
@@ -76,7 +80,11 @@ class Knowledge:
             if isinstance(each, Prob):
                 self.goal_of(each)
         self.partitions = [self._cells(claim) for claim in self.certainties if isinstance(claim, Exclusion)]
-        self.certain = diagram.all_of(diagram.of(claim.certain) for claim in self.certainties)
+        mentions = Counter(name for claim in self.certainties for name in claim.certain.variables)
+        long = [claim for claim in self.certainties if _is_long_list(claim, mentions)]
+        self._lists = {diagram.mask(claim.certain.variables): claim for claim in long}
+        self._certain = diagram.all_of(diagram.of(claim.certain) for claim in self.certainties if claim not in long)
+        self._parts_of_lists: dict[int, int] = {}
         self._units = [
             diagram.mask(claim.certain.variables) for claim in self.certainties if isinstance(claim, Exclusion)
         ]
@@ -104,8 +112,9 @@ class Knowledge:
         mask = self.diagram.mask(names)
         for unit in self._units:
             mask |= unit if unit & mask else 0
-        for bit in bits(mask):
-            self._scopes.setdefault(bit, {})[mask] = None
+        if mask not in self._scopes.get(mask.bit_length() - 1, ()):
+            for bit in bits(mask):
+                self._scopes.setdefault(bit, {})[mask] = None
 
     def _add_equation(self, fact: Fact, relation: Relation) -> None:
         self.equations.append((fact, relation))
@@ -172,11 +181,22 @@ class Knowledge:
             near = list(islice((goal for goal in near if self.diagram.overlap(goal.event, node)), _MOST_NEAR))
         return near
 
-    def possible(self, a: int, b: int = ALWAYS) -> bool:
-        return self.diagram.overlap(a, b, self.certain)
+    def possible(self, *nodes: int) -> bool:
+        """Whether they can all happen together, given what is certain."""
+        mask = reduce(or_, map(self.diagram.support.__getitem__, nodes))
+        lists = [self._part_of_list(whole, whole & mask) for whole in self._lists if whole & mask]
+        return self.diagram.overlap(*nodes, self._certain, *lists)
 
-    def implies(self, a: int, b: int) -> bool:
-        return self.diagram.implies(a, b, self.certain)
+    def _part_of_list(self, whole: int, part: int) -> int:
+        """Of some members of a list, only that at most one happens is certain; and that is far less to carry."""
+        if part not in self._parts_of_lists:
+            members = [ex.Is(name, True) for name in self.diagram.names(part)]
+            certain = self._lists[whole].certain if part == whole else ex.Count("at most", 1, members)
+            self._parts_of_lists[part] = self.diagram.unwritten(certain)
+        return self._parts_of_lists[part]
+
+    def implies(self, a: int, b: int, given: int = ALWAYS) -> bool:
+        return not self.possible(a, self.diagram.negated(b), given)
 
     def beyond(self, event: int, condition: int) -> int:
         """The event without the parts that the condition makes certain."""
@@ -268,6 +288,13 @@ class Knowledge:
             next((index for index, item in enumerate(claim.items) if is_about(item, part)), None) for part in parts
         }
         return None not in owners and len(owners) == len(parts)
+
+
+def _is_long_list(claim: Exclusion | Implication, mentions: Counter[str]) -> bool:
+    """Of plain exclusive events, about which nothing else is certain."""
+    if not isinstance(claim, Exclusion) or len(claim.events) < _LONG_LIST:
+        return False
+    return claim.events == tuple(ex.Is(name, True) for name in claim.certain.variables if mentions[name] == 1)
 
 
 def _rewriter(right: Term, parts: Sequence[Term]) -> Callable[..., Term]:

@@ -138,13 +138,13 @@ def declare(scope: Scope, variable: Variable, span: Span) -> Variable:
 
 def declare_all(scope: Scope, variables: Iterable[Variable], span: Span) -> None:
     """In one step, as a file may hold thousands."""
-    fresh = {}
+    fresh = []
     for variable in variables:
         if scope.knows(variable.name):
             declare(scope, variable, span)
         else:
-            fresh[variable.name] = variable
-    scope.problem = scope.problem._replace(variables={**scope.problem.variables, **fresh})
+            fresh.append(variable)
+    scope.problem = scope.problem.with_variables(fresh)
 
 
 def let(scope: Scope, node: Node) -> None:

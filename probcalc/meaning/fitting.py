@@ -93,7 +93,7 @@ def fit(scope: Scope, node: Node) -> None:
         if name in listed["normal"] or name not in restored or restored[name] is not scope.variable(name)
     ]
     _refuse_earlier_lets(scope, reread, node)
-    scope.problem = scope.problem._replace(variables={**scope.problem.variables, **restored})
+    scope.problem = scope.problem.with_variables(restored.values())
     if node.kind == "fit_network":
         if extra := next((options[word] for word in options if word != "smoothing"), None):
             raise extra.error("this option belongs to: fit naive bayes")

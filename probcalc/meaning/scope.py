@@ -62,7 +62,7 @@ class Scope:
             raise InputError(f"{variable.name} is already {self.kind_of(variable.name)}; choose another name", span)
         if variable.name not in self.problem.variables:
             self.new[variable.name] = span
-        self.problem = self.problem._replace(variables={**self.problem.variables, variable.name: variable})
+        self.problem = self.problem.with_variables([variable])
         return variable
 
     def define(self, name: str, meaning: Expr, span: Span) -> None:
@@ -78,7 +78,7 @@ class Scope:
     def owners(self, value: Value) -> list[tuple[Variable, Value]]:
         """The variables that have this value, each with its own form of it."""
         found: list[tuple[Variable, Value]] = []
-        for variable in self.problem.variables.values():
+        for variable in filter(None, map(self.variable, self.problem.valued)):
             if variable.words and isinstance(value, str):
                 words = [word.lower() for word in variable.words]
                 if value.lower() in words:

@@ -27,6 +27,8 @@ class Problem(NamedTuple):
     name: str | None = None
     facts: tuple[Fact, ...] = ()
     variables: Mapping[str, Variable] = _EMPTY
+    valued: Mapping[str, None] = _EMPTY
+    """The variables that have, or once had, values with names of their own."""
     definitions: Mapping[str, Expr] = _EMPTY
     """Symbols, and what each `let` names."""
     constants: Mapping[str, Term] = _EMPTY
@@ -41,6 +43,13 @@ class Problem(NamedTuple):
     network: Network | None = None
     """Also among the facts."""
 
+    def with_variables(self, variables: Collection[Variable]) -> Problem:
+        valued = {each.name: None for each in variables if each.words or not each.is_event}
+        return self._replace(
+            variables={**self.variables, **{each.name: each for each in variables}},
+            valued={**self.valued, **valued} if valued else self.valued,
+        )
+
     def with_facts(self, facts: Iterable[Fact]) -> Problem:
         return self.replacing((), facts)
 
@@ -54,7 +63,10 @@ class Problem(NamedTuple):
     def unsettled_since(self, earlier: Problem) -> list[Fact]:
         """The facts that are new, or whose variables have been given other values."""
         known = len(earlier.facts)
-        if self.facts[:known] == earlier.facts and earlier.variables.items() <= self.variables.items():
+        if self.facts[:known] == earlier.facts and (
+            self.variables is earlier.variables
+            or list(self.variables.values())[: len(earlier.variables)] == list(earlier.variables.values())
+        ):
             return list(self.facts[known:])
         old = set(earlier.facts)
         changed = {name for name, variable in earlier.variables.items() if self.variables.get(name) is not variable}

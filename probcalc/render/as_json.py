@@ -1,4 +1,4 @@
-"""Results for programs. docs/output.md lists the fields; they may gain, but never lose or change."""
+"""Results for programs. docs/command.md lists the fields; they may gain, but never lose or change."""
 
 import json
 from collections.abc import Iterable

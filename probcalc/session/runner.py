@@ -48,18 +48,20 @@ class Runner:
         self._solver = self._solver.about(self.problem)
         return self._solver
 
-    def run(self, source: Source) -> Iterator[Record]:
+    def run(self, source: Source, more: bool = False) -> Iterator[Record]:
+        """With `more` to come, the last facts are left for the next call to check."""
         for statement in statements(source):
             yield from self._statement(statement)
-        yield from self._settle(source, last=True)
+        if not more:
+            yield from self._settle(source, last=True)
 
-    def enter(self, source: Source) -> list[Record]:
+    def enter(self, source: Source, more: bool = False) -> list[Record]:
         """If any fact is refused, or the user interrupts, nothing changes."""
         before = self.problem
         records: list[Record] = []
         try:
             records += (
-                record for record in self.run(source) if not (self._skipping and isinstance(record.outcome, Notice))
+                record for record in self.run(source, more) if not (self._skipping and isinstance(record.outcome, Notice))
             )
         except KeyboardInterrupt:
             self._broken = True

@@ -14,6 +14,8 @@ from probcalc.session.runner import Runner, Settings, is_inquiry
 from probcalc.syntax.script import Statement, statements
 from probcalc.syntax.source import Source
 
+Line = list[Statement]
+
 
 class Entry(NamedTuple):
     """A question has no `number`. A block takes one for each of its lines, so that a clash can point at a row."""
@@ -36,36 +38,56 @@ class Transcript:
         return [entry for entry in self.entries[start:] if entry.number]
 
     def enter(self, source: Source, quietly: bool = False) -> Iterator[Record]:
-        """Line by line. A refused line changes nothing, and what follows it in its problem is not run."""
-        skipping = told = False
+        """One change, to undo. A refused line changes nothing, and what follows it in its problem is not run."""
+        problems: list[list[Line]] = []
         for _, group in groupby(statements(source), key=lambda statement: statement.line):
             line = list(group)
-            skipping = skipping and line[0].problem_name is None
-            if not skipping:
-                records, skipping = self._line(line, quietly)
-                told = False
-                yield from records
-            elif not told:
-                told = True
-                yield Record(Notice("The lines after it in this problem were not run."), 0)
-
-    def _line(self, line: list[Statement], quietly: bool) -> tuple[list[Record], bool]:
-        """What it gave, and whether it was refused."""
+            problems += [[]] if not problems or line[0].problem_name is not None else []
+            problems[-1].append(line)
         before = self.entries, self.runner.problem
-        records: list[Record] = []
         try:
-            for statement in line:
-                own = self._statement(statement, quietly)
-                records += own
-                if any(isinstance(each.outcome, Error | Contradiction) for each in own) and not self._asks(statement):
-                    self._restore(*before)
-                    return records, True
-        except KeyboardInterrupt:
-            self._restore(*before)
-            raise
-        if self.runner.problem is not before[1]:
-            self._earlier.append(before)
-        return records, False
+            for lines in problems:
+                yield from self._until_refused(lines, quietly)
+        finally:
+            if self.runner.problem is not before[1]:
+                self._earlier.append(before)
+
+    def _until_refused(self, lines: list[Line], quietly: bool) -> Iterator[Record]:
+        def goes_alone(line: Line) -> bool:
+            return not quietly and any(each.keyword == "save" or self._asks(each) for each in line)
+
+        for alone, run in groupby(lines, key=goes_alone):
+            for batch in [[line] for line in run] if alone else [list(run)]:
+                records, refused = self._together(batch, quietly)
+                yield from records
+                if refused and refused is not lines[-1]:
+                    yield Record(Notice("The lines after it in this problem were not run."), 0)
+                if refused:
+                    return
+
+    def _together(self, lines: list[Line], quietly: bool) -> tuple[list[Record], Line | None]:
+        """What they gave, and the first to be refused. One solve checks them all; a refusal is found by halving."""
+        before, accepted = (self.entries, self.runner.problem), False
+        try:
+            records, accepted = self._attempt([statement for line in lines for statement in line], quietly)
+        finally:
+            if not accepted:
+                self._restore(*before)
+        if accepted or len(lines) == 1:
+            return records, None if accepted else lines[0]
+        records, refused = self._together(lines[: len(lines) // 2], quietly)
+        more, refused = ([], refused) if refused else self._together(lines[len(lines) // 2 :], quietly)
+        return records + more, refused
+
+    def _attempt(self, batch: list[Statement], quietly: bool) -> tuple[list[Record], bool]:
+        """What they gave, and whether every fact was accepted."""
+        records: list[Record] = []
+        for statement in batch:
+            records += (own := self._statement(statement, quietly))
+            if _clash(own) or (any(isinstance(each.outcome, Error) for each in own) and not self._asks(statement)):
+                return records, False
+        checked = self.runner.enter(Source(""))
+        return records + checked, not _clash(checked)
 
     def _asks(self, statement: Statement) -> bool:
         try:
@@ -83,7 +105,7 @@ class Transcript:
         if quietly and (saves or self._asks(statement)):
             records = []
         else:
-            records = self.runner.enter(Source(text, first_line=number))
+            records = self.runner.enter(Source(text, first_line=number), more=True)
         if statement.problem_name is not None:
             self.entries += (Entry(text, None, True),)
         elif self.runner.problem is not before:
@@ -125,12 +147,10 @@ class Transcript:
             raise InputError(f"there is no fact {number}; type facts to see their numbers")
         index = next(index for index, entry in enumerate(self.entries) if entry is gone)
         fresh = Transcript(self.runner.settings)
-        for entry in (*self.entries[:index], *(entry for entry in self.entries[index + 1 :] if entry.number)):
-            if any(
-                isinstance(each.outcome, Error | Contradiction)
-                for each in fresh.enter(Source(entry.text), quietly=True)
-            ):
-                raise InputError(f"fact {entry.number} needs fact {gone.number}; forget that one first")
+        kept = (*self.entries[:index], *(entry for entry in self.entries[index + 1 :] if entry.number))
+        lines = [list(statements(Source(entry.text))) for entry in kept]
+        if refused := fresh._together(lines, quietly=True)[1]:
+            raise InputError(f"fact {kept[lines.index(refused)].number} needs fact {gone.number}; forget that one first")
         self._earlier.append((self.entries, self.runner.problem))
         self._restore(fresh.entries, fresh.runner.problem)
         return gone
@@ -138,6 +158,10 @@ class Transcript:
     def script(self, folder: str) -> str:
         """A script that, kept in `folder`, runs to the same answers."""
         return "".join(f"{with_paths(next(statements(Source(entry.text))), '', folder)}\n" for entry in self.entries)
+
+
+def _clash(records: list[Record]) -> bool:
+    return any(isinstance(each.outcome, Contradiction) and not each.assuming for each in records)
 
 
 def with_paths(statement: Statement, origin: str, destination: str) -> str:

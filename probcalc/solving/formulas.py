@@ -99,8 +99,8 @@ class GeneralSolution:
         if not bottom:
             return None
         monomial, coefficient = next(iter(bottom.terms.items()))
-        multiple = self._field.convert(top.terms.get(monomial, 0)) / coefficient
-        return None if top - bottom * multiple else self._exact(multiple)
+        above = self._field.convert(top.terms.get(monomial, 0))
+        return None if top * coefficient - bottom * above else self._exact(above / coefficient)
 
     def roots(self, ratio: Ratio) -> list[Exact]:
         """Formulas among which the ratio's must be, when what is left is a quadratic in one unknown."""

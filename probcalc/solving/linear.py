@@ -27,6 +27,14 @@ def scaled(form: Form, factor: int) -> Form:
     return [(coefficient * factor, mask) for coefficient, mask in form]
 
 
+def _outright(constraint: Constraint) -> tuple[Prob, Fraction] | None:
+    """The probability to which it gives a number."""
+    polynomial = constraint.polynomial
+    if constraint.sign != "=" or len(polynomial.atoms) != 1 or not isinstance(atom := polynomial.atoms[0], Prob):
+        return None
+    return atom, -Fraction(polynomial.terms.get(UNIT, 0)) / polynomial.terms[frozenset({(atom, 1)})]
+
+
 class LinearRegion:
     def __init__(self, worlds: Worlds, constraints: Sequence[Constraint], unknowns: Iterable[Atom]) -> None:
         self.worlds = worlds
@@ -43,7 +51,7 @@ class LinearRegion:
                 self._columns[unknown] = [(1, self._new_column())]
         self._given: dict[int, Fraction] = {}
         self._given_mask = 0
-        constraints = [each for each in constraints if not self._gives_world(each)]
+        constraints = self._presolved(constraints)
         equations = [size, *(self._scaled_alike([(1, whole), (-1, self._one)])[0] for whole in worlds.wholes)]
         equations += [self._scaled_alike([(1, one), (-1, other)])[0] for one, other in worlds.agreements]
         for polynomial, sign in constraints:
@@ -64,18 +72,29 @@ class LinearRegion:
     def has(self, unknown: Atom) -> bool:
         return self.worlds.covers(unknown.variables) if isinstance(unknown, Prob) else unknown in self._columns
 
-    def _gives_world(self, constraint: Constraint) -> bool:
-        """A fact about a single world, such as a cell of a table, needs no row: that world becomes a constant."""
-        polynomial = constraint.polynomial
-        if constraint.sign != "=" or len(polynomial.atoms) != 1 or not isinstance(atom := polynomial.atoms[0], Prob):
+    def _presolved(self, constraints: Sequence[Constraint]) -> list[Constraint]:
+        """What settles a single world, such as a cell of a table, needs no row: that world becomes a constant."""
+        outright = [_outright(each) for each in constraints]
+        stated = dict(filter(None, outright))
+        # With P(H) put in, P(D | H) gives P(D and H) outright too.
+        settled = [
+            own or (_outright(Constraint(polynomial.replace(stated), sign)) if sign == "=" else None)
+            for own, (polynomial, sign) in zip(outright, constraints, strict=True)
+        ]
+        masks = {index: (self.worlds.mask(each[0].event), each[1]) for index, each in enumerate(settled) if each}
+        smallest_first = sorted(masks, key=lambda index: masks[index][0].bit_count())
+        used = {index for index in smallest_first if self._gives_world(*masks[index])}
+        return [each for index, each in enumerate(constraints) if index not in used]
+
+    def _gives_world(self, mask: int, value: Fraction) -> bool:
+        left = mask & ~self._given_mask
+        if left.bit_count() != 1:
             return False
-        mask = self.worlds.mask(atom.event)
-        value = -Fraction(polynomial.terms.get(UNIT, 0)) / polynomial.terms[frozenset({(atom, 1)})]
-        if mask.bit_count() != 1 or mask & self._given_mask or value < 0:
-            return False
-        self._given[mask.bit_length() - 1] = value
-        self._given_mask |= mask
-        return True
+        value -= sum(self._given[world] for world in bits(mask ^ left))
+        if value >= 0:
+            self._given[left.bit_length() - 1] = value
+            self._given_mask |= left
+        return value >= 0
 
     def _forms(self, *polynomials: Polynomial) -> list[Form]:
         return self._scaled_alike(

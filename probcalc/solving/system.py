@@ -222,12 +222,25 @@ class System:
             return all(each.polynomial.is_linear for each in needs)
         return all(each.polynomial.is_linear for each in self.relevant(needs, unknowns)[0])
 
+    def _has_witness(self, needs: Sequence[Constraint]) -> bool:
+        """Symbols are mostly free, so arbitrary values for them mostly leave linear facts that can be met."""
+        constraints, unknowns = self.relevant(needs, ())
+        atoms = dict.fromkeys(atom for each, _ in constraints if not each.is_linear for atom in each.atoms)
+        symbols = [atom for atom in atoms if isinstance(atom, Symbol)]
+        if not symbols or any(isinstance(atom, Opaque) for atom in atoms):
+            return False
+        guess = {symbol: Fraction(3 + index % 7, 11 * len(symbols)) for index, symbol in enumerate(symbols)}
+        left = _undecided(Constraint(polynomial.replace(guess), sign) for polynomial, sign in constraints)
+        if _IMPOSSIBLE in left or not all(each.polynomial.is_linear for each in left):
+            return False
+        return LinearRegion(self.worlds(unknowns), left, unknowns_of(left)).allows()
+
     @cached_property
     def consistent(self) -> bool:
         """False only when the facts are proved to clash."""
         if not self._base.allows() or _IMPOSSIBLE in self.nonlinear:
             return False
-        if not self.nonlinear:
+        if not self.nonlinear or self._has_witness(self.nonlinear):
             return True
         allowed = self.polynomial_region(self.nonlinear).allows(timelimit.remaining() * 0.9)
         atoms = (atom for polynomial, sign in self.nonlinear if sign in ("=", ">=") for atom in polynomial.atoms)
@@ -273,6 +286,8 @@ class System:
             return None
         if self.is_linear_for(needs, wanted):
             return region.point(unknowns, strict) if unknowns else {}
+        if not unknowns and self._has_witness(needs):
+            return {}
         polynomial = self.polynomial_region(needs, wanted)
         point = polynomial.point(unknowns) if unknowns else {} if polynomial.allows() else None
         # A need that only keeps a denominator from zero is not put in doubt by bracketing a constant.

@@ -137,6 +137,9 @@ class _Clique:
         if len(event.variables) == 1:
             name = event.variables[0]
             unit = self.units[name]
+            if unit.exclusive and isinstance(event, Is):
+                happens = self.states(unit, [unit.states.index(name)])
+                return happens if event.value else self.everything ^ happens
             return self.states(
                 unit, (i for i, state in enumerate(unit.states) if event.at({name: unit.value(name, state)}))
             )

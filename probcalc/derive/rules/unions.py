@@ -67,11 +67,10 @@ def implied(known: Knowledge, goal: Goal) -> Iterator[Move]:
     parts = [*diagram.conjuncts(goal.event), *diagram.disjuncts(goal.event)]
     others = [other.event for other in known.near(goal.event)[:_MOST_CASES]]
     for event in dict.fromkeys([*parts, *others, known.beyond(goal.event, goal.given)]):
-        within = diagram.both(goal.given, known.certain)
         if (
             event != goal.event
-            and diagram.implies(event, goal.event, within)
-            and diagram.implies(goal.event, event, within)
+            and known.implies(event, goal.event, goal.given)
+            and known.implies(goal.event, event, goal.given)
         ):
             yield Move("equivalent", (known.goal(event, goal.given),), summed, 1, lambda: _because(known, goal))
     conditions = diagram.conjuncts(goal.given)
