@@ -7,6 +7,7 @@ import pytest
 import z3
 from support import one, rng_for, run, seeds
 
+from probcalc.derive import knowledge
 from probcalc.solving import matrix, worlds
 
 SIGNS = {"=": "__eq__", "<": "__lt__", "<=": "__le__", ">": "__gt__", ">=": "__ge__", "!=": "__ne__"}
@@ -57,8 +58,9 @@ def problem(rng, truthful=True):
 
 @pytest.fixture(params=["as tuned", "cliques", "dense"])
 def engine(request, monkeypatch):
-    """Small problems would otherwise never reach the junction tree, or the numpy pricing."""
+    """Small problems would otherwise never reach the junction tree, long lists, or the numpy pricing."""
     if request.param == "cliques":
+        monkeypatch.setattr(knowledge, "_LONG_LIST", 2)
         monkeypatch.setattr(worlds, "_ONE_TABLE", 1)
         monkeypatch.setattr(worlds, "_COLUMNS_FOR_A_ROW", 0)
     if request.param == "dense":
@@ -144,3 +146,26 @@ def test_a_long_chain_and_a_large_partition_stay_small():
     cases = [f"P(H{i}) = 1/100; P(D | H{i}) = {i}/100" for i in range(1, 101)]
     record = one("\n".join(["partition " + ", ".join(f"H{i}" for i in range(1, 101)), *cases, "P(H100 | D)"]))
     assert (record["exact"], [step["rule"] for step in record["steps"]]) == ("2/101", ["total", "bayes"])
+
+
+@pytest.mark.parametrize("seed", seeds(30))
+def test_priors_and_likelihoods_agree_with_z3(seed, engine):
+    """These settle worlds one by one, before the simplex starts; most of them clash or leave something open."""
+    rng = rng_for(f"priors{seed}{engine}")
+    domains = dict.fromkeys("ABCD", (True, False))
+    model, (a, b, c, d) = Model(domains), (oracle.is_value(name, True) for name in domains)
+    kind = rng.choice(["partition", "exclusive"])
+    known = [model.mass(one, other) == 0 for one, other in ((a, b), (a, c), (b, c))]
+    known += [model.mass(a) + model.mass(b) + model.mass(c) == 1] * (kind == "partition")
+    lines = [f"{kind} A, B, C"]
+    stated = [(event, oracle.ALWAYS) for event in (a, b, c, d)] + [(d, cause) for cause in (a, b, c)]
+    for event, given in rng.sample(stated, rng.randint(4, 6)):
+        value = Fraction(rng.randint(0, 4), 7)
+        lines.append(f"{oracle.written(event, given)} = {value}")
+        known.append(model.says(event, given, "=", value))
+    record = run("\n".join([*lines, "P(A | D)"]))[0]
+    assert (record["kind"] != "contradiction") == model.allows(*known)
+    if record["kind"] in ("value", "bounds"):
+        low, high = (record.get(end, record.get("exact")) for end in ("lower", "upper"))
+        assert not model.allows(*known, z3.Or(model.says(a, d, "<", low), model.says(a, d, ">", high)))
+        assert record["kind"] == "bounds" or record["steps"]

@@ -120,3 +120,10 @@ def test_the_cell_magic():
     probcalc.load_ipython_extension(Shell())
     assert magics[0].__name__ == "prob" and magics[0]("", "P(A) = 1/3") is None
     assert "2/3" in repr(magics[0]("", "P(not A)"))
+
+
+def test_a_report_gives_every_statement_once():
+    first = ["network A -> B", "network B -> C", "W in {sun, rain}", "let G = A or B", "population 10", "P(A) = 0.1"]
+    script = "\n".join([*first, "P(not A)", "P(B | A) = 0.5", "P(A and B)"])
+    page = render(list(Runner().run(Source(script))), "markdown", Options())
+    assert re.findall(r"(?s)```text\n(.*?)\n```", page) == ["\n".join(first), "P(B | A) = 0.5"]

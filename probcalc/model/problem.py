@@ -23,6 +23,21 @@ class NaiveBayes(NamedTuple):
     smoothing: Fraction
 
 
+class Stated:
+    """A statement as it was typed. It links to the one before, so that every answer can share its givens."""
+
+    def __init__(self, text: str, earlier: Stated | None) -> None:
+        self.text, self.earlier = text, earlier
+
+
+def lines_of(last: Stated | None, after: Stated | None = None) -> list[str]:
+    texts = []
+    while last and last is not after:
+        texts.append(last.text)
+        last = last.earlier
+    return [line for text in reversed(texts) for line in text.splitlines()]
+
+
 class Problem(NamedTuple):
     name: str | None = None
     facts: tuple[Fact, ...] = ()
@@ -42,6 +57,8 @@ class Problem(NamedTuple):
     naive_bayes: NaiveBayes | None = None
     network: Network | None = None
     """Also among the facts."""
+    stated: Stated | None = None
+    """The last statement, other than a description."""
 
     def with_variables(self, variables: Collection[Variable]) -> Problem:
         valued = {each.name: None for each in variables if each.words or not each.is_event}

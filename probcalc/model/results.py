@@ -9,6 +9,7 @@ from probcalc.model.expressions import Term
 from probcalc.model.facts import Fact
 from probcalc.model.numbers import Exact
 from probcalc.model.pictures import Picture
+from probcalc.model.problem import Stated
 
 Grid = tuple[tuple[str | Term, ...], ...]
 """A small table; its first row is the header."""
@@ -178,6 +179,6 @@ class Record(NamedTuple):
     decimal: bool = False
     assuming: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
-    givens: tuple[Fact, ...] = ()
+    givens: Stated | None = None
     bare: frozenset[object] = frozenset()
     descriptions: tuple[tuple[str, str], ...] = ()

@@ -10,6 +10,7 @@ from probcalc.model.expressions import Term
 from probcalc.model.facts import Fact
 from probcalc.model.notation import Notation, range_phrase, series
 from probcalc.model.numbers import DIGITS, Exact, approximately, is_formula
+from probcalc.model.problem import Stated, lines_of
 from probcalc.model.results import Record, Step
 from probcalc.model.rule_names import RULE_NAMES, rule_in_words
 from probcalc.render.blocks import (
@@ -51,7 +52,7 @@ class Document:
         self._options, self._notation, self._givens = options, notation, givens
         self._problem: tuple[str, str | None] | None = None
         self._said: set[object] = set()
-        self._facts: tuple[Fact, ...] = ()
+        self._stated: Stated | None = None
         self._write, self._words = notation(), Notation()
         self._bare: frozenset[object] = frozenset()
 
@@ -71,7 +72,7 @@ class Document:
 
     def _setting(self, record: Record) -> Iterator[Block]:
         if self._problem != (record.file, record.problem):
-            self._problem, self._said, self._facts = (record.file, record.problem), set(), ()
+            self._problem, self._said, self._stated = (record.file, record.problem), set(), None
             if record.problem is not None:
                 yield Title(record.problem)
         if self._options.brief:
@@ -80,13 +81,10 @@ class Document:
             if (name, text) not in self._said:
                 self._said.add((name, text))
                 yield Prose((Math(self._write.name(name)), f": {text}"), 0)
-        if self._givens and record.givens is not self._facts:
-            self._facts = record.givens
-            new = list(dict.fromkeys((fact.line, fact.text) for fact in record.givens if fact not in self._said))
-            self._said.update(record.givens)
-            if new:
-                yield Prose(("Given:",), 0)
-                yield Verbatim(tuple(text for _, text in new))
+        if self._givens and (new := lines_of(record.givens, self._stated)):
+            self._stated = record.givens
+            yield Prose(("Given:",), 0)
+            yield Verbatim(tuple(new))
 
     def _place(self, record: Record, line: int, column: int | None = None) -> str:
         if not self._options.places:

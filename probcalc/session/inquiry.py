@@ -127,7 +127,7 @@ class Inquiry:
             self._write.decimal,
             tuple(scope.typed(each.nodes[0], most=1000) for each in tree.find("assumption")),
             tuple(self._notes),
-            problem.facts,
+            problem.stated,
             _bare_values(scope.problem),
             tuple(
                 (name, text)

@@ -12,7 +12,7 @@ from probcalc.meaning import claims, definitions
 from probcalc.meaning.scope import Scope, is_number
 from probcalc.model.expressions import Event
 from probcalc.model.facts import Fact
-from probcalc.model.problem import Problem
+from probcalc.model.problem import Problem, Stated
 from probcalc.model.results import Contradiction, Error, GaveUp, Notice, Outcome, Record
 from probcalc.session.inquiry import Asked, Inquiry, Settings, find_clash
 from probcalc.session.mentions import UnmentionedError
@@ -61,7 +61,9 @@ class Runner:
         records: list[Record] = []
         try:
             records += (
-                record for record in self.run(source, more) if not (self._skipping and isinstance(record.outcome, Notice))
+                record
+                for record in self.run(source, more)
+                if not (self._skipping and isinstance(record.outcome, Notice))
             )
         except KeyboardInterrupt:
             self._broken = True
@@ -152,7 +154,10 @@ class Runner:
         else:
             with time_limit(self.settings.timeout):
                 definitions.define(scope, tree)
-        self.problem = scope.problem
+        problem = scope.problem
+        if tree.kind != "save" and problem.descriptions is self.problem.descriptions:
+            problem = problem._replace(stated=Stated(statement.text, problem.stated))
+        self.problem = problem
 
     def _load_script(self, path: str, tree: Node, statement: Statement) -> Iterator[Record]:
         """Its facts count as stated on the line that loads it. Its questions are its own business."""

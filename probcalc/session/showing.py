@@ -15,7 +15,7 @@ from probcalc.model.expressions import Event, Prob, Term
 from probcalc.model.notation import Notation
 from probcalc.model.numbers import Exact, is_formula, rounded
 from probcalc.model.pictures import Branch, Graph, Listing, Picture, Tree, TwoWayTable, Venn
-from probcalc.model.problem import Problem
+from probcalc.model.problem import Problem, lines_of
 from probcalc.model.questions import HowSpread
 from probcalc.model.results import Bounds, Choices, Undefined
 from probcalc.model.variables import value_word
@@ -50,8 +50,7 @@ def subjects_of(scope: Scope, node: Node) -> tuple[list[ex.Expr], Term | None]:
 
 
 def fact_lines(problem: Problem) -> list[str]:
-    stated = dict.fromkeys((fact.line, fact.text) for fact in problem.facts)
-    return [f'{name} = "{text}"' for name, text in problem.descriptions.items()] + [text for _, text in stated]
+    return [f'{name} = "{text}"' for name, text in problem.descriptions.items()] + lines_of(problem.stated)
 
 
 def picture(asker: Asker, kind: str, subjects: Sequence[ex.Expr], heads: Term | None) -> Picture:

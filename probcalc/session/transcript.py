@@ -150,7 +150,9 @@ class Transcript:
         kept = (*self.entries[:index], *(entry for entry in self.entries[index + 1 :] if entry.number))
         lines = [list(statements(Source(entry.text))) for entry in kept]
         if refused := fresh._together(lines, quietly=True)[1]:
-            raise InputError(f"fact {kept[lines.index(refused)].number} needs fact {gone.number}; forget that one first")
+            raise InputError(
+                f"fact {kept[lines.index(refused)].number} needs fact {gone.number}; forget that one first"
+            )
         self._earlier.append((self.entries, self.runner.problem))
         self._restore(fresh.entries, fresh.runner.problem)
         return gone
