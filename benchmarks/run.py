@@ -116,6 +116,7 @@ def sizes(bench):
         "Chain of 40 events": workloads.chain(40),
         "Partition of 100": workloads.partition(100),
         "200 events in 100 groups, 100 questions": workloads.groups(100),
+        "The same groups as 100 problems": workloads.groups(100, apart=True),
         **{f"{count} independent components": workloads.components(count) for count in (30, 100, 300)},
         "Sum of 100 dice": workloads.dice(100, 350),
         "binomial(1000, 0.3)": workloads.BINOMIAL,
@@ -172,33 +173,32 @@ def prompt(bench):
 
 
 def growth(bench):
-    heading("Job", "Sizes", "Smaller: command", "API", "prompt", "HTML report", "Larger ÷ smaller: time", "memory")
+    """Each cell has the smaller size in restaurant problems, then how many times as long the larger takes."""
+    ways = {
+        "Command": bench.ours,
+        "Python": lambda script: timed([sys.executable, "-c", API, bench.file(script)]),
+        "Prompt": lambda script: at_the_prompt(script.split("\n")),
+        "HTML report": lambda script: bench.ours(script, "html"),
+    }
     jobs = {
-        "Problems in a script": (workloads.problems, 200, 2000),
-        "Facts, and as many questions": (workloads.facts_and_questions, 100, 1000),
-        "Events in one derivation": (workloads.long_derivation, 4, 8),
+        "Problems in a script": (workloads.problems, 2000, 20000),
+        "Facts, and as many questions": (workloads.facts_and_questions, 1000, 10000),
+        "Entangled events in one derivation": (workloads.long_derivation, 8, 12),
         "Hypotheses": (workloads.partition, 100, 1000),
         "Nodes in a chain": (lambda size: workloads.chain(size, network=True), 1000, 10000),
         "Symbols": (workloads.symbols, 20, 200),
         "Side of a table": (workloads.table, 50, 158),
-        "Columns of 1,000 rows": (lambda size: workloads.data(bench.scratch / "wide.csv", 1000, size), 500, 5000),
+        "Columns of 1,000 rows": (lambda size: workloads.data(bench.scratch / f"{size}.csv", 1000, size), 500, 5000),
     }
-    for job, (make, smaller, larger) in jobs.items():
-        script = make(smaller)
-        small, report = bench.ours(script), bench.ours(script, "html")
-        ways = [
-            small,
-            timed([sys.executable, "-c", API, bench.file(script)]),
-            at_the_prompt(script.split("\n")),
-            report,
-        ]
-        large = bench.ours(make(larger))
+    heading("Job", "Sizes", *ways, "Command's MB")
+    for job, (make, *sizes) in jobs.items():
+        scripts = list(map(make, sizes))
+        timings = [[way(script) for script in scripts] for way in ways.values()]
         row(
             job,
-            f"{smaller:,} and {larger:,}",
-            *map(bench.relative, ways),
-            bench.relative(large, small),
-            f"{large.megabytes / small.megabytes:.1f}",
+            " and ".join(f"{size:,}" for size in sizes),
+            *(f"{bench.relative(small)}, ×{bench.relative(large, small)}" for small, large in timings),
+            " and ".join(f"{each.megabytes:.0f}" for each in timings[0]),
         )
 
 

@@ -6,11 +6,12 @@ import sys
 import tempfile
 import threading
 import time
+from contextlib import ExitStack
 from typing import NamedTuple
 
 import pexpect
 
-_ENOUGH_SECONDS, _MOST_RUNS, _MOST_SECONDS = 2, 7, 60
+_ENOUGH_SECONDS, _MOST_RUNS, _MOST_SECONDS = 2, 7, 120
 # Peers would otherwise be timed on kernels that some machines force on OpenBLAS.
 _ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith(("OPENBLAS_", "PROBCALC_"))}
 PROBCALC = [sys.executable, "-m", "probcalc"]
@@ -58,7 +59,7 @@ def at_the_prompt(lines=(), keys=""):
     """The time to the prompt and through the pasted lines; or, with `keys`, the time for each key to show."""
 
     def measure():
-        with tempfile.TemporaryDirectory() as home:
+        with tempfile.TemporaryDirectory() as home, ExitStack() as cleanup:
             start = time.perf_counter()
             environment = {**_ENVIRONMENT, "TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1", "XDG_STATE_HOME": home}
             child = pexpect.spawn(
@@ -70,6 +71,7 @@ def at_the_prompt(lines=(), keys=""):
                 maxread=1 << 20,
                 searchwindowsize=2000,
             )
+            cleanup.callback(child.close, force=True)
             child.delaybeforesend = None
             child.expect_exact("prob>")
             if lines:
@@ -81,8 +83,9 @@ def at_the_prompt(lines=(), keys=""):
                 for key in keys:
                     child.send(key)
                     child.expect_exact(key)
-            seconds = (time.perf_counter() - start) / (len(keys) or 1)
-            child.close(force=True)
-            return Timing(seconds, 0, "", 0)
+            return Timing((time.perf_counter() - start) / (len(keys) or 1), 0, "", 0)
 
-    return fastest(measure)
+    try:
+        return fastest(measure)
+    except pexpect.TIMEOUT:
+        return Timing(_MOST_SECONDS, 0, "", 1)

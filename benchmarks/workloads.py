@@ -46,14 +46,17 @@ def partition(size):
     return "\n".join(["partition " + ", ".join(f"H{i}" for i in range(size)), *cases, "P(H1 | D)"])
 
 
-def groups(count):
-    """Unrelated pairs of events in one problem, with a question about each."""
+def groups(count, apart=False):
+    """Unrelated pairs of events, with a question about each: in one problem, or `apart` in one each."""
     rng = random.Random(count)
     facts = [
         f"P(A{i}) = {_share(rng)}; P(B{i} | A{i}) = {_share(rng)}; P(B{i} | not A{i}) = {_share(rng)}"
         for i in range(count)
     ]
-    return "\n".join([*facts, *(f"P(A{i} | B{i})" for i in range(count))])
+    questions = [f"P(A{i} | B{i})" for i in range(count)]
+    if apart:
+        return "\n".join(f"problem p{i}\n{facts[i]}\n{questions[i]}" for i in range(count))
+    return "\n".join([*facts, *questions])
 
 
 def facts_and_questions(count):

@@ -144,7 +144,10 @@ def test_what_is_ambiguous_names_its_cause(tmp_path, content, words):
 def test_naive_bayes_against_counting(tmp_path, seed):
     rng = rng_for(f"bayes{seed}")
     width = 400 if seed == 0 else 3
-    rows = [[*rng.choices(["u", "v", "w"], k=width), rng.choice(["one", "two"])] for _ in range(20)]
+    rows = [
+        [*rng.choices(["u", "v", "w"], k=width), rng.choice(["one", "two"])]
+        for _ in range(20 if seed % 2 == 0 else 200)
+    ]
     scores = {}
     for label, size in Counter(row[-1] for row in rows).items():
         scores[label] = Fraction(size, len(rows))

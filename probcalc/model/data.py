@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
-from itertools import compress
+from itertools import compress, product
 from typing import NamedTuple
 
 from probcalc.model.variables import Value, Variable
@@ -18,6 +19,19 @@ class Column(NamedTuple):
     variable: Variable
     cells: Sequence[Value | None]
     codes: Sequence[int]
+
+
+def _tally(columns: list[Column], rows: int) -> Mapping[tuple[int, ...], int]:
+    """How often each combination of codes occurs."""
+    sizes = [len(column.cells) for column in columns]
+    if math.prod(sizes) > min(256, rows // 16):
+        return Counter(zip(*(column.codes for column in columns), strict=True))
+    # Each row's combination fits in a byte, so one sum numbers all the rows at once.
+    numbers = 0
+    for column, size in zip(columns, sizes, strict=True):
+        numbers = numbers * size + int.from_bytes(bytes(column.codes))
+    count = numbers.to_bytes(rows).count
+    return {codes: found for number, codes in enumerate(product(*map(range, sizes))) if (found := count(number))}
 
 
 class Dataset:
@@ -46,7 +60,7 @@ class Dataset:
         if names not in self._counts:
             columns = [self.columns[name] for name in names]
             counts: Counter[tuple[Value, ...]] = Counter()
-            for codes, count in Counter(zip(*(column.codes for column in columns), strict=True)).items():
+            for codes, count in _tally(columns, self.size).items():
                 row = tuple(
                     cell
                     for column, code in zip(columns, codes, strict=True)
