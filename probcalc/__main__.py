@@ -3,10 +3,11 @@
 import gc
 import os
 
+from probcalc.garbage import seldom_collected
 
+
+@seldom_collected()
 def start() -> int:
-    # Nearly all that is allocated lives until the end, so looking for garbage often is wasted time: imports included.
-    gc.set_threshold(200_000, 20, 20)
     # numpy only multiplies one vector at a time here, and starts faster without a pool of threads.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from probcalc.cli import main

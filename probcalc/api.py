@@ -7,6 +7,7 @@ from typing import Any
 
 from probcalc import limits
 from probcalc.errors import ContradictionError, GaveUpError, InputError, LimitError
+from probcalc.garbage import seldom_collected
 from probcalc.model import results as res
 from probcalc.model.numbers import DIGITS, Exact
 from probcalc.render.as_json import fields_of
@@ -138,6 +139,7 @@ class Session:
         self._options = Options(digits)
         self._line = 1
 
+    @seldom_collected()
     def run(self, text: str) -> list[Result]:
         """Every result, in order. If this raises, the session is as it was."""
         before, source = self._runner.problem, Source(text, first_line=self._line)

@@ -5,8 +5,20 @@ import tomllib
 
 from support import ROOT
 
-ORDER = ["errors", "limits", "timelimit", "syntax", "model", "meaning", "files", "solving", "derive", "check"]
-ORDER += ["session", "grade", "render", "terminal", "repl", "api", "cli", "__main__", "__init__"]
+ORDER = [
+    "errors",
+    "limits",
+    "timelimit",
+    "garbage",
+    "syntax",
+    "model",
+    "meaning",
+    "files",
+    "solving",
+    "derive",
+    "check",
+]
+ORDER += ["derive", "check", "session", "grade", "render", "terminal", "repl", "api", "cli", "__main__", "__init__"]
 
 
 def test_a_package_imports_only_from_its_left():

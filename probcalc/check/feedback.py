@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from probcalc.check.chains import Judge, Judgement, subterms
 from probcalc.check.mistakes import MISTAKES
 from probcalc.check.rounding import nearness, worst
-from probcalc.derive.truth import whether, why_undefined
+from probcalc.derive.reasons import why_undefined
+from probcalc.derive.truth import whether
 from probcalc.model import expressions as ex
 from probcalc.model.exact import tidy
 from probcalc.model.expressions import Number, Operation, Prob, Term

@@ -9,7 +9,7 @@ from probcalc.errors import GaveUpError
 from probcalc.model import algebra
 from probcalc.model import expressions as ex
 from probcalc.model.exact import as_term, evaluate
-from probcalc.model.expressions import OPPOSITE, Is, Prob, Symbol, Term
+from probcalc.model.expressions import Is, Prob, Symbol, Term
 from probcalc.model.facts import Experiment, Fact, Relation, write_claim
 from probcalc.model.notation import Notation, plain
 from probcalc.model.numbers import FEW_SYMBOLS, Exact, is_formula
@@ -36,9 +36,7 @@ def conditions(solver: Solver, term: Term, formula: Formula) -> tuple[str, ...]:
     for relation in found:
         if len(found) > _MOST_COMPARED and relation._replace(sign=relation.sign[0].replace("!", ">")) in kept:
             continue
-        if len(found) > _MOST_COMPARED or _can_fail(
-            solver.given(map(Fact, kept)), [relation._replace(sign=OPPOSITE[relation.sign])]
-        ):
+        if len(found) > _MOST_COMPARED or _can_fail(solver.given(map(Fact, kept)), [relation.denied]):
             kept.append(relation)
     return tuple(_joined(kept, plain))
 

@@ -13,8 +13,9 @@ from probcalc.model.notation import Notation
 from probcalc.model.numbers import Exact, same
 from probcalc.model.results import Step, Steps
 from probcalc.solving.factoring import table_row
+from probcalc.solving.sample import Sample
 from probcalc.solving.solver import Solver
-from probcalc.solving.structure import Sample, Structure
+from probcalc.solving.structure import Structure
 
 _MOST_SEARCHED_VARIABLES = 40
 _SHORT_ROUTE = 4

@@ -16,7 +16,8 @@ from probcalc.model.notation import series
 from probcalc.model.problem import Problem
 from probcalc.model.variables import Value
 from probcalc.solving.graph import ancestors
-from probcalc.solving.structure import Sample, Structure
+from probcalc.solving.sample import Sample
+from probcalc.solving.structure import Structure
 
 _WRITTEN_TERMS = 4
 _SMALL_NETWORK = 14

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from probcalc.model.data import Dataset
-from probcalc.model.expressions import TRUE, Count, Event, Expr, Or, Term, negation, variables_of
+from probcalc.model.expressions import OPPOSITE, TRUE, Count, Event, Expr, Or, Term, negation, variables_of
 from probcalc.model.notation import AND, SUM, Notation
 from probcalc.model.variables import Value, Variable
 
@@ -19,6 +19,10 @@ class Relation(NamedTuple):
     left: Term
     right: Term
     vacuous: bool = False
+
+    @property
+    def denied(self) -> Relation:
+        return Relation(OPPOSITE[self.sign], self.left, self.right)
 
 
 class Exclusion(NamedTuple):

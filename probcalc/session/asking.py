@@ -95,7 +95,7 @@ class Asker:
 
     def _why_undefined(self, term: Term) -> str:
         from probcalc.derive.models import zero_counts
-        from probcalc.derive.truth import why_undefined
+        from probcalc.derive.reasons import why_undefined
 
         zeros = zero_counts(self.solver.problem, term)
         return f"Every class scores zero. {zeros}" if zeros else why_undefined(self.solver, term, self.write)

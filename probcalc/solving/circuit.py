@@ -13,6 +13,7 @@ from probcalc.model.expressions import And, Choice, Count, Event, Expr, Is, Oper
 from probcalc.model.outcomes import can_fail, random_parts
 from probcalc.model.variables import Value
 from probcalc.solving.elimination import Node, Row
+from probcalc.solving.experiments import draw_row, experiment_row, selector, uncovered_row
 from probcalc.solving.graph import ancestors
 from probcalc.solving.worlds import assignments
 
@@ -142,7 +143,7 @@ class Circuit:
         parts = list(
             {part: None for case in cases for term in case.parameters for part in random_parts(term, model.variables)}
         )
-        keys = [self._key(each) for each in (model.selector(name), *parts)]
+        keys = [self._key(each) for each in (selector(model, name), *parts)]
         batch = cases[0].batch
         before = self._last_state.get(batch)
         if before:
@@ -154,10 +155,10 @@ class Circuit:
             index, *rest = (values[at] for at in places)
             setting = dict(zip(parts, rest, strict=False))
             if index < 0:
-                return model.uncovered_row(name, allowed)
+                return uncovered_row(model, name, allowed)
             if batch:
-                return model.draw_row(cases[index], setting, rest[-1] if before else (), self._lumps(batch), allowed)
-            return model.experiment_row(cases[index], setting, allowed, self._weighting.get(name, 0))
+                return draw_row(model, cases[index], setting, rest[-1] if before else (), self._lumps(batch), allowed)
+            return experiment_row(model, cases[index], setting, allowed, self._weighting.get(name, 0))
 
         self.nodes[name] = Node(inputs, row)
         # Draws are exchangeable, so only those that are asked about need be made.

@@ -6,6 +6,7 @@ variable's value into its own bits, so that joining two tables is a matter of `&
 
 import math
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from fractions import Fraction
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -44,6 +45,14 @@ class _Field(NamedTuple):
 
 Trace = Callable[[Hashable, list[Hashable], dict[tuple[Any, ...], Any], int], None]
 """Told of each variable that is summed out, and of the new table: its variables, its entries and its scale."""
+
+
+def over_one_divisor(row: Mapping[Any, Any]) -> tuple[dict[Any, Any], int]:
+    divisor = math.lcm(*(weight.denominator for weight in row.values() if isinstance(weight, Fraction)))
+    return {
+        value: weight.numerator * (divisor // weight.denominator) if isinstance(weight, Fraction) else weight * divisor
+        for value, weight in row.items()
+    }, divisor
 
 
 def too_large(entries: int) -> GaveUpError:

@@ -8,7 +8,8 @@ from probcalc.model.facts import Claim, Exclusion, Experiment, Frequencies, Impl
 from probcalc.model.outcomes import each_setting, is_plain
 from probcalc.model.variables import Variable
 from probcalc.solving.relations import relations_of, whole_variable
-from probcalc.solving.structure import Key, Sample, Structure
+from probcalc.solving.sample import Sample
+from probcalc.solving.structure import Key, Structure
 from probcalc.solving.worlds import Certainty
 
 

@@ -45,6 +45,11 @@ class Polynomial:
         """Its value if it has no atoms, else None."""
         return self.terms.get(UNIT) if len(self.terms) == 1 else None if self.terms else 0
 
+    @property
+    def simplest(self) -> Any:
+        """A fraction, if it is one."""
+        return self if self.constant is None else Fraction(self.constant)
+
     @cached_property
     def atoms(self) -> tuple[Atom, ...]:
         # A monomial is a set, whose order changes from run to run; sorting keeps the output the same.

@@ -5,36 +5,25 @@ Each gives the probability of any event in its scope, as a polynomial in whateve
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Collection, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from probcalc.errors import GaveUpError, InputError
-from probcalc.model.data import Dataset
-from probcalc.model.distributions import FAMILIES, Normal
 from probcalc.model.expressions import (
-    TRUE,
     And,
-    Choice,
     Event,
     Expr,
     Is,
-    Number,
     Prob,
     Term,
-    add,
     all_of,
-    divide,
-    subtract,
-    variables_of,
 )
 from probcalc.model.facts import Experiment, Table
-from probcalc.model.outcomes import outcome_event, settled
+from probcalc.model.outcomes import outcome_event
 from probcalc.model.variables import Value, Variable
 from probcalc.solving.circuit import Circuit, Weighting
-from probcalc.solving.elimination import Row, Trace, eliminate
+from probcalc.solving.elimination import Row, Trace, eliminate, over_one_divisor
 from probcalc.solving.graph import open_path
 from probcalc.solving.polynomial import Atom, Constraint, Polynomial
 from probcalc.solving.worlds import Certainty
@@ -133,7 +122,7 @@ class Structure:
             rest -= Polynomial.sum(row[value] for value in unknown)
             self.limits |= dict.fromkeys(entries.values(), Constraint(rest, ">="))
             row |= dict.fromkeys(missing[-1:], rest)
-            self._rows[key] = {value: _simplest(entry) for value, entry in row.items()}
+            self._rows[key] = {value: entry.simplest for value, entry in row.items()}
         return self._rows[key]
 
     def row_reader(self, name: str, allowed: Sequence[Value]) -> Callable[[tuple[Value, ...]], Row]:
@@ -147,127 +136,8 @@ class Structure:
                     weights
                 )
             if (name, parents) not in self._scaled:
-                self._scaled[name, parents] = _over_one_divisor(self.row((name, parents)))
+                self._scaled[name, parents] = over_one_divisor(self.row((name, parents)))
             row, divisor = self._scaled[name, parents]
             return [(value, row[value]) for value in allowed], divisor
 
         return read
-
-    def selector(self, name: str) -> Term:
-        """The index of the case that applies, or -1."""
-        selector: Term = Number(-1)
-        for index, case in reversed(list(enumerate(self.cases[name]))):
-            selector = Number(index) if case.given == TRUE else Choice(case.given, Number(index), selector)
-        return selector
-
-    def uncovered_row(self, name: str, allowed: Sequence[Value]) -> Row:
-        row = self.row((name, ()))
-        return _as_row({value: row[value] for value in allowed})
-
-    def experiment_row(
-        self, case: Experiment, setting: Mapping[Expr, Value], allowed: Sequence[Value], order: int | None
-    ) -> Row:
-        parameters = [settled(parameter, setting) for parameter in case.parameters]
-        if case.family == "urn":
-            weights, divisor = self.draw_row(case, setting, (), None, allowed)
-            return [(kind, weight * kind**order if order else weight) for kind, weight in weights], divisor
-        family, variable = FAMILIES[case.family], self.variables[case.variable]
-        if setting:
-            family.require_valid(parameters)
-        row: dict[Value, Term]
-        if order is None:
-            assert isinstance(family, Normal)
-            row = {value: family.density(Fraction(value), parameters) for value in allowed}
-        elif variable.is_finite:
-            support = family.support(parameters)
-            row = {value: family.mass(int(value), parameters) for value in allowed if value in support}
-        else:
-            row = {value: family.between(*variable.stretch(value), parameters, order) for value in allowed}
-        return _as_row({value: self._weight(term) for value, term in row.items()})
-
-    def draw_row(
-        self,
-        case: Experiment,
-        setting: Mapping[Expr, Value],
-        drawn: tuple[Value, ...],
-        lumps: Mapping[Value, Value] | None,
-        allowed: Sequence[Value],
-    ) -> Row:
-        """The next draw, once the balls in `drawn` are gone. `lumps` merges kinds that need not be told apart."""
-        counts: dict[Value, Any] = {}
-        for kind, parameter in zip(case.outcomes, case.parameters, strict=True):
-            count = (
-                parameter.constant.numerator
-                if parameter.constant is not None
-                else self._weight(settled(parameter, setting))
-            )
-            if setting and not isinstance(count, Polynomial) and (count < 0 or count.denominator != 1):
-                raise InputError(
-                    f"the urn for {case.variable} can have {count} balls of one kind; counts are whole numbers"
-                )
-            lump = lumps[kind] if lumps else kind
-            counts[lump] = counts.get(lump, 0) + count
-        for kind in drawn:
-            counts[kind] = counts.get(kind, 0) - 1
-        if any(not isinstance(count, Polynomial) and count < 0 for count in counts.values()):
-            return (), 1  # These draws cannot have been made from this urn.
-        left = {kind: counts[kind] for kind in allowed if kind in counts}
-        total = sum(counts.values())
-        if isinstance(total, Polynomial):
-            size = subtract(add(settled(parameter, setting) for parameter in case.parameters), Number(len(drawn)))
-            share = self.polynomial(divide(Number(1), size))
-            return [(kind, share * count) for kind, count in left.items()], 1
-        if not total:
-            raise InputError(f"the urn for {case.variable} can run out of balls; draw fewer, or put more in")
-        return [(kind, int(count)) for kind, count in left.items()], int(total)
-
-    def _weight(self, term: Term) -> Any:
-        return term.constant if term.constant is not None else _simplest(self.polynomial(term))
-
-
-def _simplest(polynomial: Polynomial) -> Any:
-    return polynomial if polynomial.constant is None else Fraction(polynomial.constant)
-
-
-def _over_one_divisor(row: Mapping[Value, Any]) -> tuple[dict[Value, Any], int]:
-    divisor = math.lcm(*(weight.denominator for weight in row.values() if isinstance(weight, Fraction)))
-    return {
-        value: weight.numerator * (divisor // weight.denominator) if isinstance(weight, Fraction) else weight * divisor
-        for value, weight in row.items()
-    }, divisor
-
-
-def _as_row(row: Mapping[Value, Any]) -> Row:
-    weights, divisor = _over_one_divisor(row)
-    return list(weights.items()), divisor
-
-
-class Sample(Structure):
-    """The frequencies among the rows of a table of data."""
-
-    def __init__(self, variables: Mapping[str, Variable], data: Dataset, number: int) -> None:
-        super().__init__(variables, dict.fromkeys(data.columns, ()), number)
-        self.data = data
-
-    def separates(self, one: Collection[str], other: Collection[str], observed: Collection[str]) -> bool:
-        return False
-
-    def tally(self, subjects: tuple[Expr, ...], event: Event) -> tuple[dict[tuple[Value, ...], int], int]:
-        """How many rows have the event and each combination of values, and out of how many."""
-        names = tuple(sorted(variables_of([*subjects, event])))
-        counts = self.data.counts(names)
-        tally: dict[tuple[Value, ...], int] = {}
-        for row, count in counts.items():
-            world = dict(zip(names, row, strict=True))
-            if event.at(world):
-                values = tuple(subject.at(world) for subject in subjects)
-                tally[values] = tally.get(values, 0) + count
-        return tally, counts.total()
-
-    def masses(
-        self, subjects: tuple[Expr, ...], event: Event, weighting: Weighting | None = None, trace: Trace | None = None
-    ) -> Masses:
-        tally, total = self.tally(subjects, event)
-        if not total:
-            raise GaveUpError("no row of the data is complete in the columns that this names")
-        return {values: Polynomial.of(Fraction(count, total)) for values, count in tally.items()}
