@@ -2,7 +2,7 @@
 
 import math
 from fractions import Fraction
-from itertools import permutations, product
+from itertools import combinations, permutations, product
 
 import oracle
 import pytest
@@ -123,3 +123,37 @@ def test_a_hand_of_thirteen():
     assert Fraction(record["exact"]) == Fraction(
         sum(math.comb(4, k) * math.comb(48, 13 - k) for k in (2, 3, 4)), math.comb(52, 13)
     )
+
+
+@pytest.mark.parametrize("seed", seeds(20))
+def test_matches_among_like_dice(seed):
+    rng = rng_for(f"match{seed}")
+    names, sides = "ABCD"[: rng.randint(3, 4)], rng.randint(2, 5)
+    outcomes = [(world, 1) for world in oracle.worlds(dict.fromkeys(names, range(sides)))]
+
+    def matches():
+        word, pairs = rng.choice(["and", "or"]), [(*rng.sample(names, 2), rng.random() < 0.5) for _ in range(3)]
+        return oracle.Event(
+            "(" + f" {word} ".join(f"{a} {'=' if same else '!='} {b}" for a, b, same in pairs) + ")",
+            lambda w: (all if word == "and" else any)((w[a] == w[b]) == same for a, b, same in pairs),
+        )
+
+    script, question = (
+        f"{', '.join(names)} ~ uniform(0..{sides - 1})",
+        (matches(), rng.choice([matches(), oracle.ALWAYS])),
+    )
+    record, true = one(f"{script}\n{oracle.written(*question)}"), oracle.probability(outcomes, *question)
+    assert record["kind"] == "undefined" if true is None else Fraction(record["exact"]) == true
+    assert_working_checks(script, record)
+
+
+def test_birthdays():
+    names = [f"B{i}" for i in range(7)]
+    shared = " or ".join(f"{a} = {b}" for a, b in combinations(names, 2))
+    record = one(f"{', '.join(names)} ~ uniform(1..365)\nP({shared})")
+    assert Fraction(record["exact"]) == 1 - Fraction(math.perm(365, 7), 365**7)
+    assert [step["rule"] for step in record["steps"]] == ["chain", "complement"]
+
+
+def test_a_symbolic_number_of_trials_uses_the_binomial_formula():
+    assert [step["rule"] for step in one("K ~ binomial(n, 1/2); P(K >= 1)")["steps"]] == ["binomial"]

@@ -44,12 +44,18 @@ def conditions(solver: Solver, term: Term, formula: Formula) -> tuple[str, ...]:
 def _candidates(solver: Solver, term: Term, formula: Formula) -> Iterator[Relation]:
     names = (*term.variables, *term.symbols)
     events: dict[ex.Event, str] = {}
+    # What is asked of a symbol that has been solved for is asked of its formula.
+    solved = {algebra.symbol(term.name): formula.value} if isinstance(term, Symbol) else {}
+
+    def value_of(side: Term) -> Exact:
+        return algebra.lift(evaluate(side)).xreplace(solved)
+
     for relation in solver.system(names).factoring.relations:
         left, right = relation.left, relation.right
         if not left.measured and not right.measured:
-            yield relation if relation.sign == "=" else _compared(evaluate(ex.subtract(left, right)), relation.sign)
+            yield relation if relation.sign == "=" else _compared(value_of(ex.subtract(left, right)), relation.sign)
         elif isinstance(left, Prob) and relation.sign == "=" and not right.measured and right.symbols:
-            yield from (_compared(evaluate(right), ">="), _compared(1 - evaluate(right), ">="))
+            yield from (_compared(value_of(right), ">="), _compared(1 - value_of(right), ">="))
         if not relation.vacuous:
             events |= {each.given: ">" for each in ex.measures(left) if each.conditional}
     events |= {each.given: ">" for each in ex.measures(term) if each.conditional}
@@ -61,7 +67,7 @@ def _candidates(solver: Solver, term: Term, formula: Formula) -> Iterator[Relati
         for cell in cells if len(cells) <= _MOST_CELLS else ():
             events.setdefault(ex.all_of(map(Is, group, cell)), ">=")
     for event, sign in events.items():
-        found = answers.formula(solver.pose(Prob(event))) if event.variables else None
+        found = answers.formula(solver.pose(Prob(event)), [term] * len(solved)) if event.variables else None
         if found and is_formula(found.value):
             yield _compared(found.value, sign)
     for identity in formula.identities:

@@ -32,7 +32,7 @@ def expectation(working: Working, term: Expect, explain: Explain) -> bool:
             return _by(working, "variance", term, add([spread_of, ex.power(Expect(base, term.given), 2)]), explain)
     if (spread := _linear(subject, term.given)) and _by(working, "linearity", term, spread, explain):
         return True
-    cases = working.known.cases(subject.variable) if isinstance(subject, Random) and not term.conditional else []
+    cases = working.known.cases(subject.variables[0]) if len(subject.variables) == 1 and not term.conditional else []
     if len(cases) > 1 and cases[0].family != "urn":
         weighted = add(multiply([Expect(subject, case.given), Prob(case.given)]) for case in cases)
         if _by(working, "total", term, weighted, explain):

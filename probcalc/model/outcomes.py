@@ -9,8 +9,10 @@ from probcalc import limits
 from probcalc.errors import InputError, LimitError
 from probcalc.model.expressions import (
     Choice,
+    Compare,
     Event,
     Expr,
+    Is,
     Measure,
     Operation,
     Random,
@@ -142,3 +144,11 @@ def _is_linear(term: Expr) -> bool:
         case Operation("/", (top, bottom)):
             return _is_linear(top) and bottom.constant is not None
     return isinstance(term, Random) or (isinstance(term, Term) and term.constant is not None)
+
+
+def only_matches(expression: Expr) -> bool:
+    """Whether it asks nothing of its variables but which are equal."""
+    match expression:
+        case Compare("=" | "!=", Random(one, None), Random(other, None)):
+            return one != other
+    return not isinstance(expression, Is | Random) and all(map(only_matches, expression.parts))

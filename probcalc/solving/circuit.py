@@ -9,8 +9,21 @@ import math
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from probcalc.model.expressions import And, Choice, Count, Event, Expr, Is, Operation, Or, Random, conjuncts
-from probcalc.model.outcomes import can_fail, random_parts
+from probcalc.model.distributions import value_range
+from probcalc.model.expressions import (
+    TRUE,
+    And,
+    Choice,
+    Count,
+    Event,
+    Expr,
+    Is,
+    Operation,
+    Or,
+    Random,
+    conjuncts,
+)
+from probcalc.model.outcomes import can_fail, only_matches, random_parts
 from probcalc.model.variables import Value
 from probcalc.solving.elimination import Node, Row
 from probcalc.solving.experiments import draw_row, experiment_row, selector, uncovered_row
@@ -27,6 +40,7 @@ Weighting = Mapping[str, int | None]
 """Variables to weigh by a power of their value (for expectations) or, for None, by their density."""
 
 _DIRECT_WORLDS = 50_000
+_MOST_MATCHED = 12
 
 
 class Circuit:
@@ -50,8 +64,10 @@ class Circuit:
                 (world, 1) for world in worlds if self._passes(ROOTS, dict(zip(self.roots, world, strict=True)))
             ]
             self.nodes[ROOTS] = Node((), lambda _: (possible, 1))
+        if not weighting and self._are_alike() and all(map(only_matches, [*subjects, event])):
+            self._add_in_order_of_appearance()
         for name in self.names:
-            if name not in model.roots:
+            if name not in model.roots and name not in self.nodes:
                 self._add_variable(name)
         for part in parts:
             if not self._source(part):
@@ -122,6 +138,29 @@ class Circuit:
         for index, part in enumerate(expression.parts[1:]):
             key = self._gate((expression, index), [key, self._key(part)], step)
         return key
+
+    def _are_alike(self) -> bool:
+        """Whether the variables are a few repeats of one uniform experiment, as birthdays are."""
+        cases = {case._replace(variable="") for name in self.names for case in self._model.cases.get(name, ())}
+        if len(cases) != 1 or not 2 < len(self.names) <= _MOST_MATCHED:
+            return False
+        case = cases.pop()
+        if case.family != "uniform" or not all(name in self._model.cases for name in self.names):
+            return False
+        return case.given == TRUE and not any(end.random for end in case.parameters)
+
+    def _add_in_order_of_appearance(self) -> None:
+        """Each variable repeats a value seen so far or takes the next, which stands for all the unseen ones."""
+        size = len(value_range(*self._model.cases[self.names[0]][0].parameters))
+
+        def row(before: tuple[int, ...]) -> Row:
+            seen = sum(before)
+            return enumerate([*[1] * seen, size - seen], 1), size
+
+        before: tuple[Hashable, ...] = ()
+        for name in self.names:
+            self.nodes[name] = Node(before, row)
+            before = (self._gate(("seen", name), [name, *before], max),)
 
     def _add_variable(self, name: str) -> None:
         model, allowed = self._model, self._allowed(name)

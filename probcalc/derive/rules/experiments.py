@@ -13,7 +13,7 @@ from probcalc.model.expressions import TRUE, Event, Number, Operation, Prob, Ter
 from probcalc.model.facts import Experiment
 from probcalc.model.notation import NOT, Notation, series
 from probcalc.model.numbers import rounded
-from probcalc.model.outcomes import random_parts, settled
+from probcalc.model.outcomes import only_matches, random_parts, settled
 from probcalc.model.problem import Problem
 from probcalc.model.variables import DECK, value_word
 from probcalc.solving.factoring import table_row
@@ -67,7 +67,8 @@ def equally_likely(known: Knowledge, goal: Goal) -> Iterator[Move]:
         return
     favourable = int((known.solver.value(term) or 0) * possible)
     urns = len(names) > 1 and any(_is_urn(known, name) for name in names)
-    if urns and (shrinking := _shrinking(known, term) or _hypergeometric(known, term)):
+    in_turn = urns or (len(names) > 2 and only_matches(term.event))
+    if in_turn and (shrinking := _shrinking(known, term) or _hypergeometric(known, term)):
         yield shrinking
         return
 
@@ -92,7 +93,7 @@ def equally_likely(known: Knowledge, goal: Goal) -> Iterator[Move]:
         )
 
     # For several draws, a route by shrinking fractions reads better than a count of ordered outcomes.
-    yield Move("count", (), _constant(_over(favourable, int(possible))), 300 if urns else 0, note)
+    yield Move("count", (), _constant(_over(favourable, int(possible))), 300 if in_turn else 0, note)
 
 
 def plain_count(count: int) -> str:
@@ -114,10 +115,18 @@ def _listed(known: Knowledge, names: Sequence[str], event: Event) -> str:
 def _shrinking(known: Knowledge, term: Prob) -> Move | None:
     """One fraction for each draw: the favourable balls over those that are left."""
     before, factors = term.given, []
+    turns: dict[int, list[Event]] = {}
     for part in ex.conjuncts(term.event):
+        turns.setdefault(max(map(term.event.variables.index, part.variables), default=0), []).append(part)
+    for part in map(ex.all_of, turns.values()):
         new = [name for name in part.variables if name not in before.variables]
         chance = known.solver.value(Prob(part, before))
-        if not new or chance is None or len(new) > 2 or (len(new) == 2 and not isinstance(part, ex.Compare)):
+        if (
+            not new
+            or chance is None
+            or len(new) > 2
+            or (len(new) == 2 and not (isinstance(part, ex.Compare) or only_matches(part)))
+        ):
             return None
         left = _ways(known, new[-1:], [*before.variables, *new[:-1]])
         if (chance * left).denominator != 1:
@@ -130,8 +139,11 @@ def _shrinking(known: Knowledge, term: Prob) -> Move | None:
     if len(factors) == 1:
         note = f"Of the {factors[0].parts[1]!r} that can be drawn then, {factors[0].parts[0]!r} would do."
         return Move("count", (), _constant(factors[0]), note=note)
-    note = "Draw by draw, the favourable ones over those that are left." if kept_out else "The draws are independent."
-    return Move("chain" if kept_out else "independence", (), _constant(multiply(factors)), note=note)
+    if kept_out or any(len(part.variables) > 1 for part in ex.conjuncts(term.event)):
+        note = "Draw by draw, the favourable ones over those that are left."
+        note = note if kept_out else "One at a time: the outcomes that fit the earlier ones, over all outcomes."
+        return Move("chain", (), _constant(multiply(factors)), note=note)
+    return Move("independence", (), _constant(multiply(factors)), note="The draws are independent.")
 
 
 def _hypergeometric(known: Knowledge, term: Prob) -> Move | None:
