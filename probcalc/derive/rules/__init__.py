@@ -46,14 +46,16 @@ def moves(knowledge: Knowledge, goal: Goal) -> list[Move]:
 
 def _other_moves(knowledge: Knowledge, goal: Goal) -> list[Move]:
     few = knowledge.support(goal).bit_count() <= FEW_VARIABLES or knowledge.partitions
-    rules = list(RULES if few else _FOR_MANY)
+    rules, found = RULES if few else _FOR_MANY, list(knowledge.fact_moves.get(goal, ()))
     if knowledge.statements or knowledge.factoring.structures:
         from probcalc.derive.rules import experiments
 
         if entry := list(experiments.table_entry(knowledge, goal)):
             return entry
-        rules = [*experiments.RULES, *INDEPENDENCE_RULES, *rules]
-    found = [*knowledge.fact_moves.get(goal, ()), *(move for rule in rules for move in rule(knowledge, goal))]
+        found += (move for rule in experiments.RULES for move in rule(knowledge, goal))
+        is_unbeatable = any(not (move.premises or move.clumsiness or move.fact) for move in found)
+        rules = [] if is_unbeatable else [*INDEPENDENCE_RULES, *rules]
+    found += (move for rule in rules for move in rule(knowledge, goal))
     return [
         move
         for move in found
