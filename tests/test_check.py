@@ -92,3 +92,7 @@ def test_a_rounded_number_may_be_carried_on():
 
 def test_tolerances_do_not_add_up():
     assert one("P(A) = 0.5; tolerance 1%\ncheck P(A) = 0.504 = 0.508 = 0.512")["verdict"] == "wrong"
+
+
+def test_the_number_may_come_first():
+    assert [each["verdict"] for each in run("P(A) = 1/3; check 0.33 = P(A); check 0.5 = P(A)")] == ["rounded", "wrong"]

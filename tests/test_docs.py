@@ -7,7 +7,9 @@ import pytest
 from support import ROOT, run
 
 from probcalc import limits
+from probcalc.check.mistakes import MISTAKES
 from probcalc.cli import main
+from probcalc.model.distributions import FAMILIES
 from probcalc.render.document import Options
 from probcalc.render.text import to_text
 from probcalc.repl.topics import TOPICS
@@ -58,3 +60,8 @@ def test_each_limit_is_stated():
     stated = {name: value for name, value in vars(limits).items() if name.isupper() and name != "RECURSION"}
     words = [f"{value // 10**6} MB" if name.endswith("BYTES") else f"{int(value):,}" for name, value in stated.items()]
     assert [word for word in words if word not in page] == []
+
+
+def test_each_distribution_and_mistake_is_named():
+    assert [name for name in FAMILIES if f"{name}(" not in TEXT or name not in "".join(TOPICS.values())] == []
+    assert [name for name in MISTAKES if f"`{name}`" not in TEXT] == []

@@ -157,3 +157,8 @@ def test_birthdays():
 
 def test_a_symbolic_number_of_trials_uses_the_binomial_formula():
     assert [step["rule"] for step in one("K ~ binomial(n, 1/2); P(K >= 1)")["steps"]] == ["binomial"]
+
+
+def test_only_a_row_of_many_values_leaves_the_most_likely_in_doubt():
+    assert one('Age in {"> 64", young}; P(Age) = {0.9, 0.1}; most likely Age ?')["values"] == ["> 64"]
+    assert one("P(Sky = grey) = 0.1; most likely Sky ?")["kind"] == "unknown"

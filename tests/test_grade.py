@@ -25,6 +25,13 @@ W in {sunny, rainy, snowy}; P(W) = {0.5, 0.3, 0.2}; P(A) = 0.3; P(Q) = p
 problem 3
 Y ~ normal(100, 15)
 (a) P(85 < Y < 115) = ?
+problem 4
+G in {A, B, C}; P(G) = {0.2, 0.5, 0.3}; R in {Pass, Fail}; P(R) = {0.2, 0.8}; P(Z) = 0; P(K) = 0.4
+(a) most likely G ?
+(b) P(R) = ?
+(c) P(K | Z) = ?
+(d) P(K) = 0.4 ?
+(e) independent K, Z ?
 """
 HOMEWORK = ROOT / "examples" / "homework"
 
@@ -79,6 +86,33 @@ ANSWERS = [
     ("2 (c)", "(c) 0 to 0.3", "correct", 1),
     ("2 (c)", "(c) 0.15", "undetermined", 0),
     ("2 (d)", "(d) 1 - p", "correct", 1),
+    ("1 (a)", "(a) 0.9*0.02 = 0.018\n0.05*0.98 = 0.049\n0.018 + 0.049 = 0.067", "correct", 1),
+    ("1 (a)", "(a) 0.018 + 0.049 = 0.067\ncheck 0.067 + 0.933 = 1", "correct", 1),
+    ("1 (a)", "P(T) = 0.018 + 0.049 = 0.067\n0.018/0.067 = 0.269", "correct", 1),
+    ("1 (a)", "(a) 0.018 + 0.049, which is 0.067.", "correct", 1),
+    ("1 (a)", "(a) 0.067, so the answer is 0.7", "wrong", 0),
+    ("1 (a)", "(a) the chance of at least one is 0.067", "correct", 1),
+    ("1 (a)", "(a) 0.067 to 3 places", "correct", 1),
+    ("1 (a)", "(a) 0.067 to 0.9", "unreadable", 0),
+    ("1 (a)", "(a) one minus 0.067", "unreadable", 0),
+    ("1 (a)", "(a) less than 0.067", "unreadable", 0),
+    ("1 (a)", "(a) 0.067 squared", "unreadable", 0),
+    ("1 (a)", "P(T) is 0.067", "correct", 1),
+    ("1 (b)", "(b) 0.269 or 18/67", "rounded", 1),
+    ("1 (c)", "(c) They cannot be independent", "correct", 1),
+    ("2 (c)", "(c) 0 <= P(A and sunny) <= 0.3", "correct", 1),
+    ("2 (c)", "(c) cannot be determined, it is between 0 and 0.3.", "correct", 1),
+    ("2 (c)", "(c) cannot be determined, it is in [0.5, 0.9]", "wrong", 0),
+    ("4 (a)", "(a) B is a clear winner", "correct", 1),
+    ("4 (a)", "(a) a or b", "wrong", 0),
+    ("4 (b)", "(b) Pass: 0.2, Fail: 0.8", "correct", 1),
+    ("4 (c)", "(c) not defined", "correct", 1),
+    ("4 (c)", "(c) 0, it is not undefined", "wrong", 0),
+    ("4 (d)", "(d) P(K) = 0.4", "correct", 1),
+    ("4 (d)", "(d) P(K) = 0.45", "unreadable", 0),
+    ("4 (e)", "(e) Yes, K is not determined by Z", "correct", 1),
+    ("4 (e)", "(e) They are never independent", "wrong", 0),
+    ("4 (e)", "(e) I do not think they are independent", "unreadable", 0),
     ("3 (a)", "0.8413 - 0.1587 = 0.6826", "rounded", 1),
     ("3 (a)", "(a) Φ(1) - Φ(-1) = 0.683", "rounded", 1),
 ]

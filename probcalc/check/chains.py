@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
 from itertools import islice, product
@@ -14,7 +14,7 @@ from probcalc.derive.explain import derive
 from probcalc.derive.verify import always_equal
 from probcalc.model import expressions as ex
 from probcalc.model.exact import as_term, evaluate
-from probcalc.model.expressions import Number, Operation, Prob, Term
+from probcalc.model.expressions import Number, Operation, Prob, Term, subterms
 from probcalc.model.facts import Relation
 from probcalc.model.notation import Notation
 from probcalc.model.numbers import Exact, is_formula, rounds_to, typed_precision
@@ -173,19 +173,11 @@ class Judge:
         ]
 
 
-def subterms(term: Term) -> Iterator[Term]:
-    yield term
-    for part in term.arguments if isinstance(term, Operation) else ():
-        yield from subterms(part)
-
-
 def _replaced(term: Term, numbers: dict[tuple[Fraction, str | None], Term]) -> Term | None:
-    def rebuilt(part: Term) -> Term:
-        if isinstance(part, Operation):
-            return Operation(part.operator, *map(rebuilt, part.arguments))
-        return numbers.get((part.value, part.typed), part) if isinstance(part, Number) else part
+    def number(part: Term) -> Term | None:
+        return numbers.get((part.value, part.typed)) if isinstance(part, Number) else None
 
     try:
-        return rebuilt(term)
+        return ex.substitute(term, number, constants=True)
     except ZeroDivisionError:
         return None

@@ -2,24 +2,27 @@
 
 from collections.abc import Sequence
 
-from probcalc.check.chains import Judge, Judgement, subterms
+from probcalc.check.chains import Judge, Judgement
 from probcalc.check.mistakes import MISTAKES
 from probcalc.check.rounding import nearness, worst
 from probcalc.derive.reasons import why_undefined
 from probcalc.derive.truth import whether
 from probcalc.model import expressions as ex
 from probcalc.model.exact import tidy
-from probcalc.model.expressions import Number, Operation, Prob, Term
+from probcalc.model.expressions import Number, Operation, Prob, Term, subterms
 from probcalc.model.facts import Claim, Relation, write_claim
 from probcalc.model.notation import range_phrase, series
 from probcalc.model.results import PASSING, Check, Steps, Truth
 from probcalc.model.rule_names import rule_in_words
 from probcalc.solving.region import Range, Several
 
+_MISAPPLIED = "A rule is misapplied."
 _VERDICT_FOR = {"yes": "correct", "no": "wrong", "depends": "undetermined"}
 
 
 def check_chain(judge: Judge, sides: Sequence[Term], text: str) -> Check:
+    if len(sides) == 2 and sides[1].measured and not sides[0].measured:
+        sides = sides[::-1]
     judgement = judge.chain(sides)
     verdict, link = judgement.verdict, judgement.failing
     if link is None:
@@ -31,7 +34,9 @@ def check_chain(judge: Judge, sides: Sequence[Term], text: str) -> Check:
     fault, clue = _fault(judge, sides[link - 1], sides[link], judgement.links[link - 1], sides[0])
     hidden = " The final answer is right, but this step does not lead to it." * (judgement.final in PASSING)
     mistake = judgement.mistakes[0] if len(judgement.mistakes) == 1 else None
-    nudge = nudge_for(judge.working(sides[0]), sides[:link], judge) if "rule" in clue or lesson or link == 1 else ""
+    nudge = (
+        nudge_for(judge.working(sides[0]), sides[:link], judge) if clue == _MISAPPLIED or lesson or link == 1 else ""
+    )
     message = " ".join(filter(None, [place + lesson if lesson else place.strip(), fault])) + hidden
     hint = " ".join(filter(None, [place.strip(), lesson or clue, nudge]))
     return Check(text, verdict, link, mistake, message, hint, judgement.final)
@@ -106,7 +111,7 @@ def _fault(judge: Judge, left: Term, right: Term, verdict: str, question: Term) 
                     if verdict == "undetermined"
                     else "The two sides cannot be equal"
                 )
-                return f"{fault}: no rule gives {write(left)} = {write(right)}.", "A rule is misapplied."
+                return f"{fault}: no rule gives {write(left)} = {write(right)}.", _MISAPPLIED
             found = solver.answer(side)
             can_be = (
                 f"it can be anything {range_phrase(found.lower[:2], found.upper[:2], write)}"
@@ -128,7 +133,7 @@ def _fault(judge: Judge, left: Term, right: Term, verdict: str, question: Term) 
         )
         return (
             f"A rule is misapplied: {_stating(judge, left)}, but {_stating(judge, right)}.{rule}",
-            "A rule is misapplied.",
+            _MISAPPLIED,
         )
     if not left.measured:
         return f"The arithmetic is wrong: {_stating(judge, left)}, not {write(right)}.", "The arithmetic is wrong."

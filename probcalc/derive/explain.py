@@ -27,7 +27,8 @@ def derive(solver: Solver, asked: Sequence[tuple[Term, tuple[Exact, ...]]], writ
     whole = ex.add(term for term, _ in asked)
     working = Working(solver, whole, write)
     for term, values in asked:
-        _by_rules(working, term, values) or _by_equations(working, term, values)
+        if not _by_rules(working, term, values):
+            _by_equations(working, term, values)
     if verified(solver, working.steps):
         return tuple(working.steps)
     # A rule met a case that it does not cover, such as a condition that never happens. Equations always apply.
@@ -39,23 +40,22 @@ def derive(solver: Solver, asked: Sequence[tuple[Term, tuple[Exact, ...]]], writ
     return tuple(working.steps)
 
 
-def _by_equations(working: Working, term: Term, values: tuple[Exact, ...]) -> bool:
+def _by_equations(working: Working, term: Term, values: tuple[Exact, ...]) -> None:
     from probcalc.derive.equations import simultaneous_equations
 
     simultaneous_equations(working, term, tuple(map(tidy, values)))
-    return True
 
 
 def _by_rules(working: Working, term: Term, values: tuple[Exact, ...]) -> bool:
-    start, found = len(working.steps), dict(working.values)
+    start = working.mark()
     for _ in range(_MOST_UNKNOWNS_IN_TURN):
-        mark, earlier = len(working.steps), dict(working.values)
+        mark = working.mark()
         if len(values) == 1 and _explain(working, term):
             if not working.steps or working.steps[-1].left != term:
                 _restate(working, term)
             if same(working.steps[-1].value, values[0]):
                 return True
-        _rewind(working, mark, earlier)
+        working.rewind(mark)
         from probcalc.derive.unknown import solve_for_unknown
 
         if not solve_for_unknown(working, term, not isinstance(values[0], Fraction)):
@@ -63,18 +63,8 @@ def _by_rules(working: Working, term: Term, values: tuple[Exact, ...]) -> bool:
         last = working.steps[-1]
         if last.left == term and (last.value is None or same(last.value, values[0])):
             return True
-    _rewind(working, start, found)
+    working.rewind(start)
     return False
-
-
-def _rewind(working: Working, mark: int, values: dict[Term, Term]) -> None:
-    if len(working.steps) > mark:
-        del working.steps[mark:]
-        working.values = values
-        working.__dict__.pop("known", None)
-        for step in working.steps:
-            if isinstance(step.left, Prob) and step.value is not None:
-                working.remember(step.left)
 
 
 def _restate(working: Working, term: Term) -> None:
@@ -181,7 +171,7 @@ def _is_tabled(working: Working, term: Prob) -> bool:
 
 
 def _tried(working: Working, attempt: Callable[[], bool]) -> bool:
-    mark, values = len(working.steps), dict(working.values)
+    mark = working.mark()
     if not (done := attempt()):
-        _rewind(working, mark, values)
+        working.rewind(mark)
     return done

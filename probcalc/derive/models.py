@@ -9,7 +9,7 @@ from typing import Any
 from probcalc.derive.rules.experiments import case_under, described, in_columns
 from probcalc.derive.working import Working
 from probcalc.model import expressions as ex
-from probcalc.model.distributions import FAMILIES, Normal
+from probcalc.model.distributions import FAMILIES
 from probcalc.model.exact import tidy
 from probcalc.model.expressions import Density, Event, Is, Measure, Number, Prob, Term, add, all_of, divide, multiply
 from probcalc.model.notation import series
@@ -55,11 +55,11 @@ def density(working: Working, term: Density) -> bool:
         if isinstance(event, Is)
         else None
     )
-    family = FAMILIES["normal"]
-    if not (found and isinstance(event, Is) and isinstance(family, Normal)):
+    if not (found and isinstance(event, Is)):
         return False
+    family = found[0].family
     note = f"{event.variable} is {described(*found, working.write)}{' here' * term.conditional}."
-    working.add("normal", term, family.density(Fraction(event.value), found[1]), before=(note,))
+    working.add(family, term, FAMILIES[family].density(Fraction(event.value), found[1]), before=(note,))
     return True
 
 
@@ -127,12 +127,7 @@ def sum_out(working: Working, structure: Structure, term: Prob) -> bool:
         return False
     if not working.has(evidence):
         other = kind(all_of([ex.negation(term.event), term.given]))
-        if (
-            variable
-            and variable.is_event
-            and _is_written(working, structure, other)
-            and joint(working, structure, other, False)
-        ):
+        if variable and variable.is_event and _is_written(structure, other) and joint(working, structure, other, False):
             working.add("total", evidence, add([both, other]))
         elif not joint(working, structure, evidence, False):
             return False
@@ -140,7 +135,7 @@ def sum_out(working: Working, structure: Structure, term: Prob) -> bool:
     return True
 
 
-def _is_written(working: Working, structure: Structure, term: Measure) -> bool:
+def _is_written(structure: Structure, term: Measure) -> bool:
     """Whether the sum is short enough to write out term by term."""
     values = ex.assignment(term.event) if isinstance(term, Prob) else None
     names = ancestors(structure.parents, term.variables)
@@ -157,10 +152,10 @@ def _is_written(working: Working, structure: Structure, term: Measure) -> bool:
 
 def joint(working: Working, structure: Structure, term: Prob | Density, introduce: bool) -> bool:
     names = ancestors(structure.parents, term.variables)
-    before = _factorisation(working, structure, names) if introduce else []
+    before = _factorisation(structure, names) if introduce else []
     values = ex.assignment(term.event) or {}
     hidden = [name for name in names if name not in values]
-    if _is_written(working, structure, term):
+    if _is_written(structure, term):
         mark = len(working.steps)
         right = _nested_sum(working, structure, names, values)
         if right is not None:
@@ -184,7 +179,7 @@ def joint(working: Working, structure: Structure, term: Prob | Density, introduc
     return True
 
 
-def _factorisation(working: Working, structure: Structure, names: Sequence[str]) -> list[str]:
+def _factorisation(structure: Structure, names: Sequence[str]) -> list[str]:
     if not any(structure.parents.get(name) for name in names):
         return []
     dropped = [name for name in structure.parents if name not in set(names)] if len(structure.parents) < 2000 else []

@@ -47,6 +47,19 @@ class Working:
     def effort(self) -> int:
         return 300 + 10 * len(self.facts)
 
+    def mark(self) -> tuple[int, dict[Term, Term]]:
+        return len(self.steps), dict(self.values)
+
+    def rewind(self, mark: tuple[int, dict[Term, Term]]) -> None:
+        """Take back every step since the mark, and all that the search has learnt from them."""
+        if len(self.steps) > mark[0]:
+            del self.steps[mark[0] :]
+            self.values = mark[1]
+            self.__dict__.pop("known", None)
+            for step in self.steps:
+                if isinstance(step.left, Prob) and step.value is not None:
+                    self.remember(step.left)
+
     def numbers(self, term: Term) -> Term:
         """The term with every known value put in."""
 

@@ -9,7 +9,7 @@ from probcalc.check.rounding import nearness, worst
 from probcalc.errors import InputError
 from probcalc.grade.key import Part
 from probcalc.grade.marks import FULL, HALF, NONE, Mark
-from probcalc.grade.reading import is_same, row_of, sides_of
+from probcalc.grade.sides import is_same, names_probability, row_of, sides_of
 from probcalc.model import results as res
 from probcalc.model.expressions import Term
 from probcalc.model.facts import Exclusion, Independence
@@ -22,20 +22,26 @@ from probcalc.syntax.tokens import tokenize, with_depth
 _OPEN = re.compile(
     r"(not enough|insufficient|need more) (info|data)"
     r"|(can ?not|can.t|impossible to) (be )?(tell|say|determin|know|calculat|comput|found|find)"
-    r"|undetermined|not determined|indeterminate|^(it )?depends",
+    r"|undetermined|not determined(?! by (?!the|this|what))|indeterminate|^(it )?depends",
     re.IGNORECASE,
 )
 _YES_OR_NO = re.compile(r"(yes|true|no|false)\b(?! (?:idea|clue|time|answer))", re.IGNORECASE)
-_INTERVAL = (
-    r"([\[(])([^,]+),([^,]+)([\])])|(?:between |from |)(.+?) (?:and|to) (.+)|([^<≤]+)(<=|<|≤)[^<≤]+(<=|<|≤)([^<≤]+)"
+_UNDEFINED = re.compile(r"(?<!not )undefined|not defined", re.IGNORECASE)
+_NEGATION = r"(?:\bnot|n.t|\bnever|\bcannot)"
+_INTERVALS = (
+    re.compile(r"(?P<left>[\[(])(?P<low>[^,]+),(?P<high>[^,]+)(?P<right>[\])])"),
+    re.compile(r"(?P<low>[^<≤]+)(?P<left><=|<|≤)[^<≤]+(?P<right><=|<|≤)(?P<high>[^<≤]+)"),
+    re.compile(r"(?:between |from |)(?P<low>.+?) (?:and|to) (?P<high>.+)"),
 )
+_END = r"\d*\.?\d+(?:/\d+|%)?"
+_RANGE_IN_WORDS = re.compile(rf"(?<!\w)[\[(]{_END}, ?{_END}[\])]|(?:between|from) {_END} (?:and|to) {_END}")
 _RIGHT = Mark("correct", FULL, "Right.", "Right.")
 
 
 def mark_answer(part: Part, text: str) -> Mark:
     """Raises InputError if it cannot be read."""
     outcome = part.record.outcome
-    says_open, says_undefined = bool(_OPEN.search(text[:500])), "undefined" in text[:100].lower()
+    says_open, says_undefined = bool(_OPEN.search(text[:500])), bool(_UNDEFINED.search(text[:100]))
     is_open = (
         isinstance(outcome, res.Bounds | res.Choices)
         or getattr(outcome, "holds", "") == "depends"
@@ -46,6 +52,8 @@ def mark_answer(part: Part, text: str) -> Mark:
     )
     if isinstance(outcome, res.Undefined):
         return _RIGHT if says_undefined else _wrong(part)
+    if says_open and isinstance(outcome, res.Bounds) and (given := _RANGE_IN_WORDS.search(text[:500])):
+        return _interval(part, outcome, given[0]) or _RIGHT
     if says_open or says_undefined:
         return _RIGHT if is_open and says_open else _wrong(part)
     match outcome:
@@ -55,14 +63,16 @@ def mark_answer(part: Part, text: str) -> Mark:
             return _RIGHT if outcome.certain and _named_values(outcome, text) == set(outcome.values) else _wrong(part)
         case res.Distribution():
             return _distribution(part, outcome, text)
-        case res.Bounds() if interval := re.fullmatch(_INTERVAL, text[:500].rstrip(".")):
-            return _interval(part, outcome, interval)
+        case res.Bounds() if mark := _interval(part, outcome, text[:500].rstrip(".")):
+            return mark
         case res.Choices() if len(listed := re.split(r"\s+or\s+|\s+and\s+|,\s+", text.strip("{}."))) > 1:
             claimed = sorted((_value(part, each) for each in listed), key=lambda term: part.judge.value(term))  # type: ignore[arg-type, return-value]
             return _each(part, outcome.exact, claimed) if len(claimed) == len(outcome.exact) else _wrong(part)
     assert isinstance(outcome, res.Value | res.Bounds | res.Choices)
     if len(forms := text.split(" or ")) == 2 and isinstance(outcome, res.Value) and "P(" not in forms[1]:
         # `18/67 or 0.269` is one answer in two forms; two different guesses are no answer.
+        if part.judge.chain([_value(part, form) for form in forms]).failing:
+            forms.reverse()  # the rounded form may have come first
         if part.judge.chain([_value(part, form) for form in forms]).failing:
             raise InputError("this gives two different answers")
         text = " = ".join(forms)
@@ -125,7 +135,9 @@ def _yes_or_no(part: Part, text: str) -> str:
     verdicts = {word[1].lower() in ("yes", "true") for word in words if word}
     # Only the first clause: a reason may well say what would hold if they were independent.
     clause = re.split(r"\b(?:because|since|if|as)\b", text, maxsplit=1)[0]
-    for said in re.finditer(rf"(\bnot |n.t )?(?:mutually )?\b({quality})", clause, re.IGNORECASE):
+    for said in re.finditer(rf"({_NEGATION} (?:be )?)?(?:mutually )?\b({quality})", clause, re.IGNORECASE):
+        if re.search(rf"{_NEGATION} [^,.;:]*$", clause[: said.start()], re.IGNORECASE):
+            continue  # as in "I do not think they are", which only a yes or a no can settle
         verdicts.add(bool(said[1]) == (said[2].lower() in ("dependent", "inconsistent")))
     if len(verdicts) != 1:
         raise InputError("expected one of yes, no and depends")
@@ -133,13 +145,15 @@ def _yes_or_no(part: Part, text: str) -> str:
 
 
 def _named_values(best: res.Best, text: str) -> set[str]:
-    head = re.split(r"\b(?:because|since|as|with)\b|[(]", text[:500], maxsplit=1)[0].casefold().replace(", ", ",")
-    labels = best.distribution.rows
+    typed = re.split(r"\b(?:because|since|as|with)\b|[(]", text[:500], maxsplit=1)[0].replace(", ", ",")
+    head, labels = typed.casefold(), best.distribution.rows
     if set(map(str.casefold, labels)) in ({"true", "false"}, {"yes", "no"}):
         subject = best.question.removeprefix("most likely ").partition(" |")[0].casefold()
         is_no = re.search(r"\b(no|not|false)\b", head)
         head = "false no" if is_no else "true yes" if re.search(rf"\b(yes|true|{re.escape(subject)})\b", head) else head
     named = {label for label in labels if re.search(rf"(?<![\w.]){re.escape(label.casefold())}(?!\w|\.\d)", head)}
+    if len(named) > 1 and "A" in named and not re.search(r"\bA\b|\ba(?! (?!or|and)\w)\b", typed):
+        named.remove("A")  # it was the article
     if not named or re.search(r"\bnot\b", head):
         raise InputError(f"expected one of {series(labels, 'or')}")
     return named
@@ -163,20 +177,17 @@ def _each(part: Part, true: Sequence[Exact], claimed: Sequence[Term]) -> Mark:
     return _wrong(part)._replace(verdict=verdict, share=HALF if verdict == "close" else NONE)
 
 
-def _interval(part: Part, bounds: res.Bounds, interval: re.Match[str]) -> Mark:
-    low, high = (
-        (interval[2], interval[3])
-        if interval[1]
-        else (interval[5], interval[6])
-        if interval[5]
-        else (interval[7], interval[10])
-    )
+def _interval(part: Part, bounds: res.Bounds, text: str) -> Mark | None:
+    """None if the text is no interval."""
+    found = next(filter(None, (pattern.fullmatch(text) for pattern in _INTERVALS)), None)
+    if found is None:
+        return None
     if bounds.lower is None or bounds.upper is None:
         return _wrong(part)
-    mark = _each(part, (bounds.lower, bounds.upper), (_value(part, low), _value(part, high)))
-    ends = (interval[1] == "(", interval[4] == ")") if interval[1] else (interval[8] == "<", interval[9] == "<")
-    if mark.share == FULL and not interval[5] and ends != (bounds.lower_open, bounds.upper_open):
-        return _wrong(part)._replace(verdict="close", share=HALF, hint="Check whether each end can be reached.")
+    mark = _each(part, (bounds.lower, bounds.upper), (_value(part, found["low"]), _value(part, found["high"])))
+    if mark.share == FULL and "left" in found.groupdict():
+        if (found["left"] in ("(", "<"), found["right"] in (")", "<")) != (bounds.lower_open, bounds.upper_open):
+            return _wrong(part)._replace(verdict="close", share=HALF, hint="Check whether each end can be reached.")
     return mark
 
 
@@ -189,7 +200,7 @@ def _distribution(part: Part, outcome: res.Distribution, text: str) -> Mark:
         for entry in _entries(line.strip().rstrip(".").removeprefix("{").removesuffix("}"))
     ]
     for position, entry in enumerate(entries):
-        if entry.startswith("P"):
+        if names_probability(entry):
             label, value = row_of(part, sides_of(entry, part)[0]), entry
         elif keyed := re.fullmatch(r"(.+?)\s*[:=]\s*(.+)|([^\W\d]\w*)\s+([.\d].*)", entry):
             name, value = keyed[1] or keyed[3], keyed[2] or keyed[4]

@@ -9,10 +9,10 @@ from probcalc.check.rounding import nearness
 from probcalc.derive.explain import derive
 from probcalc.grade.answers import chain_for
 from probcalc.grade.key import Part
-from probcalc.grade.reading import is_same
+from probcalc.grade.sides import is_same
 from probcalc.model import expressions as ex
 from probcalc.model.exact import as_term, evaluate
-from probcalc.model.expressions import Number, Operation, Prob, Term
+from probcalc.model.expressions import Number, Prob, Term
 from probcalc.model.facts import Fact, Relation
 from probcalc.model.numbers import is_formula, rounds_to
 from probcalc.model.results import PASSING, Step, Steps, Value
@@ -57,14 +57,14 @@ def _truth(part: Part) -> Value:
 
 def _mended(term: Term, slips: Mapping[Part, Fraction]) -> Term:
     """With the true value wherever the student's own earlier answer stands."""
-    for part, wrong in slips.items():
-        if term.constant == wrong or (isinstance(term, Number) and rounds_to(wrong, term.value, term.typed) > 1):
-            return as_term(_truth(part).exact)
-    return (
-        Operation(term.operator, *(_mended(each, slips) for each in term.arguments))
-        if isinstance(term, Operation)
-        else term
-    )
+
+    def true_value(used: Term) -> Term | None:
+        for part, wrong in slips.items():
+            if used.constant == wrong or (isinstance(used, Number) and rounds_to(wrong, used.value, used.typed) > 1):
+                return as_term(_truth(part).exact)
+        return used if isinstance(used, ex.Shorthand) else None
+
+    return ex.substitute(term, true_value, constants=True)
 
 
 @lru_cache(maxsize=1_000)

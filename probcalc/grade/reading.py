@@ -5,20 +5,17 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 
-from probcalc.derive.diagrams import Diagram
 from probcalc.errors import InputError
 from probcalc.grade.key import Part
-from probcalc.meaning import claims, terms
-from probcalc.meaning.scope import Scope, is_number
-from probcalc.model.expressions import Measure, Prob, Shorthand, Term
-from probcalc.model.problem import Problem
+from probcalc.grade.sides import LONGEST_LINE, is_same, names_probability, parsed, row_of
+from probcalc.meaning import claims
+from probcalc.model.expressions import Measure, Shorthand, Term
 from probcalc.model.questions import HowMuch, HowSpread
-from probcalc.model.results import Distribution
 from probcalc.syntax.mends import nearest
-from probcalc.syntax.script import Statement, split_line
+from probcalc.syntax.script import split_line
 from probcalc.syntax.source import Source
 from probcalc.syntax.tokens import tokenize, with_depth
-from probcalc.syntax.tree import Node
+from probcalc.syntax.tree import Token
 
 _HEADING = re.compile(
     r"[#*\s]*(?:(?:problem|question|exercise)\b|q(?=\.? ?\d+\W*$)\.?)[\s:#]*(.*?)[\s:.*]*$", re.IGNORECASE
@@ -32,44 +29,38 @@ _ANSWER = re.compile(
 _WORDS = re.compile(
     r"(yes|no|true|false|depends|undefined|not enough \w+|cannot be determined)[.!]?|[-+.\d{\[(≈].*", re.IGNORECASE
 )
-_LONGEST_LINE = 5_000
-_NUMERAL = r"[\d.]{1,30}(?:/\d{1,30}|%)?"
-_HABITS = [
-    (re.compile(pattern, re.IGNORECASE), plain_form)
-    for pattern, plain_form in {
-        r"(?<=[\d)%]) ?x ?(?=[\d(.])": " * ",
-        r"\(?(?:to )?\b\d ?(?:s\.? ?f|d\.? ?p|sig\w*\.? fig\w*|decimal places)\b\.?\)?": "",
-        r"(?<=\d)(?:\.\.\.|…)": "",
-        r"\\boxed": "",
-        r"(?<=\d) out of (?=\d)": "/",
-        r"\b(\d{1,9})C(\d{1,9})": r"choose(\1, \2)",
-        # The same value in a second form is one more link, so two different guesses cannot both be tried.
-        rf"(?<=[\d%]) \(({_NUMERAL})\)\W*$": r" = \1",
-        r"(?<=[\d%]),? (?:so|which is|i\.e\.|that is)\b.*": "",
-    }.items()
-]
+_CALCULATION = re.compile(r"[\d.(][^=]*[=≈].*\d")
 _MARKUP = re.compile(r"^(?:[-*•>]\s+)+(?=\(?\w+[).]|\*\*|P\()|(?<![\w)])\*\*|\*\*(?![\w(])")
 _NEXT_LABEL = re.compile(r"(?<=[\w%.,;])\s+(?=\([a-z]\)\s)")
 
 
-def parsed(text: str, problem: Problem) -> tuple[Scope, Node]:
-    """A claim about the problem. A submission only claims, so nothing else is read."""
-    source = Source(text)
-    tokens = tokenize(source.text)
-    if not tokens or len(text) > _LONGEST_LINE:
-        raise InputError("this line is empty or far too long")
-    statement = Statement(source, tokens)
-    tree = statement.parse(lambda name: is_number(problem, name))
-    if tree.kind != "sentence" or len(tree.children) > 1 or tree.nodes[0].kind != "plain":
-        raise InputError("this is not a value or a chain of equal values")
-    return Scope(problem, statement, lambda *_: False), tree.nodes[0]
-
-
-def _squashed(text: str) -> str:
+def _essential(text: str) -> list[Token]:
     """Without what varies from one typist to the next."""
-    return "".join(
-        token.text for token in tokenize(text[:300]) if token.sign not in ("(", ")", "[", "]", "?", ",")
-    ).replace("=?", "=")
+    return [token for token in tokenize(text[:300]) if token.sign not in ("(", ")", "[", "]", "?", ",")]
+
+
+def _texts(tokens: list[Token]) -> list[str]:
+    return ["=" if token.sign == "=?" else token.text for token in tokens]
+
+
+class _Answers:
+    """A part's answer so far. Prose beside its label stands only until a value turns up, which is `firm`."""
+
+    def __init__(self) -> None:
+        self.texts: dict[Part, str] = {}
+        self.firm: set[Part] = set()
+        self.calculating: set[Part] = set()
+        """Those answered by bare arithmetic, which the next line may carry on."""
+
+    def put(self, part: Part, text: str, firm: bool, calculating: bool = False) -> None:
+        self.texts[part] = text
+        if firm:
+            self.firm.add(part)
+        (self.calculating.add if calculating else self.calculating.discard)(part)
+
+    def put_by_left_side(self, part: Part, text: str) -> None:
+        is_next_row = isinstance(part.question, HowSpread) and part in self.firm and names_probability(self.texts[part])
+        self.put(part, f"{self.texts[part]}\n{text}" if is_next_row and names_probability(text) else text, firm=True)
 
 
 class Reader:
@@ -77,15 +68,14 @@ class Reader:
         self._problems: dict[str, dict[str, Part]] = {}
         for part in parts:
             self._problems.setdefault((part.problem.name or "").casefold(), {})[part.label.casefold()] = part
-        self._typed = {part: _squashed(part.typed).removesuffix("=") for part in parts}
+        self._typed = {part: _texts(_essential(part.typed.rstrip("=? "))) for part in parts}
         self._names_of = lru_cache(maxsize=10_000)(self._names)
 
     def answers(self, text: str) -> dict[Part, str]:
         """The last answer to each part, without its label."""
         only = next(iter(self._problems.values())) if len(self._problems) == 1 else None
         problem, current = only or self._unambiguous(), None
-        found: dict[Part, str] = {}
-        firm: set[Part] = set()
+        found = _Answers()
         for line in _joined_lines(text):
             if (heading := _HEADING.match(line[:200])) and (named := self._problem_named(heading[1])) is not None:
                 problem = only or named
@@ -100,27 +90,30 @@ class Reader:
             if label and (part or len(label[1] or label[2]) == 1):
                 current, line = part, label[3]
             for piece in _pieces(line):
-                lead = _ANSWER.match(piece)
-                assert lead
-                piece = piece[lead.end() :].strip()
-                owner, rest = self._owner(piece, problem, current)
-                if owner and (part is None or owner is part):
-                    if rest:
-                        joins_rows = (
-                            isinstance(owner.question, HowSpread)
-                            and owner in firm
-                            and rest.startswith("P")
-                            and found[owner].startswith("P")
-                        )
-                        found[owner] = f"{found[owner]}\n{rest}" if joins_rows else rest
-                        firm.add(owner)
-                elif current and piece and (part or lead[1] or (current not in firm and _WORDS.fullmatch(piece))):
-                    # Prose or other working beside a label is an answer only until a real one turns up.
-                    is_answer = bool(_WORDS.match(piece)) or bool(lead[1]) or not isinstance(current.question, HowMuch)
-                    if is_answer or current not in firm or (part and self._is_attempt(piece, current)):
-                        found[current] = piece
-                        firm |= {current} if is_answer and (_WORDS.match(piece) or lead[1]) else set()
-        return found
+                self._take(piece, problem, current, part is not None, found)
+        return found.texts
+
+    def _take(self, text: str, problem: dict[str, Part], current: Part | None, labelled: bool, found: _Answers) -> None:
+        """`current` is the part whose label came last; if `labelled`, on this very line."""
+        lead = _ANSWER.match(text)
+        assert lead
+        announced, text = bool(lead[1]), text[lead.end() :].strip()
+        owner, rest = self._owner(text, problem, current)
+        if owner and (not labelled or owner is current):
+            if rest:
+                found.put_by_left_side(owner, rest)
+            return
+        if not (current and text):
+            return
+        is_value, is_open = announced or bool(_WORDS.match(text)), current not in found.firm
+        calculates = not announced and isinstance(current.question, HowMuch) and bool(_CALCULATION.match(text))
+        if labelled or announced:
+            counts = is_value or is_open or not isinstance(current.question, HowMuch) or self._is_attempt(text, current)
+        else:
+            carries_on = calculates and current in found.calculating and "check" not in lead[0].lower()
+            counts = carries_on or (is_open and bool(_WORDS.fullmatch(text)))
+        if counts:
+            found.put(current, text, is_value, calculates)
 
     def _is_attempt(self, text: str, part: Part) -> bool:
         """Whether a second line with this label is a new answer, rather than a remark or a restated given."""
@@ -155,7 +148,7 @@ class Reader:
     def _owner(self, text: str, problem: dict[str, Part], current: Part | None) -> tuple[Part | None, str]:
         """The part whose question is the left side of this line, and its answer."""
         candidates = [*([current] if current else []), *problem.values()]
-        tokens = tokenize(text[:_LONGEST_LINE])
+        tokens = tokenize(text[:LONGEST_LINE])
         equals = next(
             (token for _, token, depth in with_depth(tokens) if depth == 0 and token.sign in ("=", "≈", "=?")), None
         )
@@ -167,23 +160,20 @@ class Reader:
                 return part, rest
             if isinstance(meaning, Term) and row_of(part, meaning):
                 return part, text
-        squashed = _squashed(text)
+        essential = _essential(text)
         for part in candidates:
             typed = self._typed[part]
-            if typed and squashed.startswith(typed):
-                if not isinstance(part.question, HowMuch):
-                    end = next(
-                        token.end
-                        for count, token in enumerate(tokens[:150], 1)
-                        if _squashed(text[: token.end]).startswith(typed) or count == min(len(tokens), 150)
-                    )
-                    rest = text[end:].lstrip(" )]?:=")
-                    if rest or "?" in text or not isinstance(part.question, HowSpread):
-                        return part, rest or ("" if "?" in text else "yes")
-                elif not equals and squashed[len(typed) :].startswith("="):
-                    return part, text
-                elif squashed[len(typed) :].lower().startswith(("is", ":", "cannot")):
-                    return part, text[text.rfind(")", 0, len(part.typed) + 6) + 1 :].strip(" :")
+            if not typed or _texts(essential[: len(typed)]) != typed:
+                continue
+            rest = text[essential[len(typed) - 1].end :].lstrip(" )]?:=")
+            following = "".join(_texts(essential[len(typed) :][:1])).lower()
+            if not isinstance(part.question, HowMuch):
+                if rest or "?" in text or not isinstance(part.question, HowSpread):
+                    return part, rest or ("" if "?" in text else "yes")
+            elif not equals and following == "=":
+                return part, text
+            elif following.startswith(("is", ":", "cannot")):
+                return part, rest
         return None, text
 
     def _names(self, left: str, part: Part) -> object:
@@ -199,20 +189,6 @@ class Reader:
                 )
                 return part.question if is_asked else question.term
         return None
-
-
-def is_same(one: Term, other: Term, problem: Problem) -> bool:
-    """`P(A and B)` is `P(B, A)`."""
-    if not (isinstance(one, Prob) and isinstance(other, Prob)) or set(one.variables) != set(other.variables):
-        return one == other
-    diagram = Diagram(problem.variables)
-    return (diagram.of(one.event), diagram.of(one.given)) == (diagram.of(other.event), diagram.of(other.given))
-
-
-def row_of(part: Part, term: Term) -> str | None:
-    outcome = part.record.outcome
-    rows = outcome.rows if isinstance(outcome, Distribution) else {}
-    return next((label for label, row in rows.items() if is_same(row.question, term, part.problem)), None)
 
 
 def _joined_lines(text: str) -> Iterator[str]:
@@ -234,64 +210,6 @@ def _joined_lines(text: str) -> Iterator[str]:
 
 
 def _pieces(line: str) -> list[str]:
-    if len(line) > _LONGEST_LINE or not re.search(r"[;,].*=", line[:_LONGEST_LINE]):
+    if len(line) > LONGEST_LINE or not re.search(r"[;,].*=", line[:LONGEST_LINE]):
         return [line]
     return [line[piece[0].start : piece[-1].end] for piece in split_line(tokenize(line))]
-
-
-def sides_of(text: str, part: Part) -> list[Term]:
-    """An answer as a chain of terms, without the words around it."""
-    for pattern, plain_form in _HABITS:
-        text = pattern.sub(plain_form, text[: _LONGEST_LINE + 1])
-    scope, node = parsed(_without_prose(text, part.problem), part.problem)
-    if not claims.chain_of(node) and not claims.is_bare_question(node):
-        raise InputError("this is not a value or a chain of equal values")
-    sides = [terms.term(scope, side) for side in claims.chain_of(node) or node.nodes[0].nodes]
-    for name in scope.new:
-        raise InputError(f"the problem has nothing called {name}")
-    return sides
-
-
-def _without_prose(text: str, problem: Problem) -> str:
-    tokens = tokenize(text[:_LONGEST_LINE])
-    if len(text) > _LONGEST_LINE:
-        return text
-
-    def is_prose(index: int) -> bool:
-        token, after = tokens[index], tokens[index + 1 : index + 2]
-        is_call = bool(after) and after[0].sign in ("(", "[", "^") and after[0].start == token.end
-        known = token.text in problem.variables or token.text in problem.definitions or token.text == "pi"
-        return token.kind == "NAME" and not known and not is_call and token.word not in ("percent", "per")
-
-    start = 0
-    while start < len(tokens) and (is_prose(start) or tokens[start].sign in (":", "=", "≈", ",", "~", "'")):
-        start += 1
-    end = len(tokens)
-    for index, token, depth in with_depth(tokens):
-        opens_remark = (
-            token.sign in ("(", ",", "-")
-            and index + 1 < len(tokens)
-            and is_prose(index + 1)
-            and len(tokens[index + 1].text) > 1
-        )
-        if (
-            index > start
-            and depth == 0
-            and tokens[index - 1].ends_operand
-            and (opens_remark or (is_prose(index) and len(token.text) > 1 and token.start > tokens[index - 1].end))
-        ):
-            # A remark with a number in it could be a second answer, or part of this one.
-            if not any(later.kind == "NUMBER" for later in tokens[index:]) or tokens[index + opens_remark].word in (
-                "because",
-                "since",
-                "by",
-                "using",
-                "from",
-                "rounded",
-                "to",
-            ):
-                end = index
-            break
-    while end > start and tokens[end - 1].sign in (".", ",", ";"):
-        end -= 1
-    return text[tokens[start].start : tokens[end - 1].end] if start < end else text

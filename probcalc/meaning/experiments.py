@@ -237,5 +237,5 @@ def counts_in(facts: Iterable[Fact]) -> Iterator[Term]:
     """The numbers of trials and of balls that are given as symbols."""
     for fact in facts:
         if isinstance(case := fact.claim, Experiment):
-            counts = case.parameters if case.family == "urn" else case.parameters[: case.family == "binomial"]
+            counts = case.parameters if case.family == "urn" else FAMILIES[case.family].counts(case.parameters)
             yield from (count for count in counts if count.symbols and not count.random)

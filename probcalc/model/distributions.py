@@ -1,6 +1,6 @@
 """The named distributions. Each is defined once, by formulas that serve both the solver and the working."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 
 from probcalc import limits
@@ -30,6 +30,8 @@ class Family:
     """`Parameters` hold no variables: the caller has put in their values."""
 
     usage: str
+    has_closed_sums = False
+    """Whether `between` is short, however many values it covers."""
     names: tuple[tuple[str, ...], ...]
     """For each parameter, what it may be called, as in `binomial(n = 10, p = 0.5)`."""
 
@@ -43,6 +45,13 @@ class Family:
     def requires(self, parameters: Parameters) -> list[Relation]:
         return []
 
+    def counts(self, parameters: Parameters) -> Parameters:
+        """Those that must be whole numbers."""
+        return ()
+
+    def written(self, parameters: Parameters, write: Callable[[Term], str]) -> str:
+        return ", ".join(map(write, parameters))
+
     def require_valid(self, parameters: Parameters) -> None:
         """For plain numbers. What is required of a symbol becomes one of the facts."""
         for sign, value, end, _ in self.requires(parameters):
@@ -52,6 +61,10 @@ class Family:
                 raise InputError(f"in {self.usage}, a parameter is {value!r} but must be {limit} {end!r}{percent}")
 
     def mass(self, k: int, parameters: Parameters) -> Term:
+        raise NotImplementedError
+
+    def density(self, x: Fraction, parameters: Parameters) -> Term:
+        """In place of `mass`, for a family of the kind "real". That needs its own `between` too."""
         raise NotImplementedError
 
     def mean(self, parameters: Parameters) -> Term:
@@ -105,6 +118,9 @@ class Uniform(Family):
     def support(self, parameters: Parameters) -> Sequence[Value]:
         return value_range(*parameters)
 
+    def written(self, parameters: Parameters, write: Callable[[Term], str]) -> str:
+        return "..".join(map(write, parameters))
+
     def mass(self, k: int, parameters: Parameters) -> Term:
         values = value_range(*parameters)
         return Number(Fraction(k in values, len(values)))
@@ -152,6 +168,9 @@ class Binomial(Family):
     def requires(self, parameters: Parameters) -> list[Relation]:
         return [Relation(">=", parameters[0], ZERO), *_probability(parameters[1])]
 
+    def counts(self, parameters: Parameters) -> Parameters:
+        return parameters[:1]
+
     def mass(self, k: int, parameters: Parameters) -> Term:
         n, p = parameters
         if n.constant is not None and k > n.constant:
@@ -187,6 +206,7 @@ class Poisson(Family):
 
 class Geometric(Family):
     usage, names = "geometric(p)", (("p",),)
+    has_closed_sums = True
 
     def kind(self, parameters: Parameters) -> Kind:
         return "count"
@@ -216,9 +236,15 @@ class Normal(Family):
 
     usage = "normal(mean, sd) or normal(mean, variance v)"
     names = (("mean", "mu", "μ"), ("sd", "sigma", "σ", "variance", "var"))
+    has_closed_sums = True
 
     def kind(self, parameters: Parameters) -> Kind:
         return "real"
+
+    def written(self, parameters: Parameters, write: Callable[[Term], str]) -> str:
+        mean, variance = parameters
+        spread = write(self._deviation(parameters)) if _is_square(variance) else f"variance {write(variance)}"
+        return f"{write(mean)}, {spread}"
 
     def requires(self, parameters: Parameters) -> list[Relation]:
         return [Relation(">", self._deviation(parameters) if _is_square(parameters[1]) else parameters[1], ZERO)]

@@ -455,13 +455,19 @@ def quantities(term: Term) -> Iterator[Term]:
             yield from quantities(argument)
 
 
-def substitute(term: Term, replacement: Callable[[Term], Term | None]) -> Term:
-    """Replace each outermost part for which `replacement` has an answer."""
+def subterms(term: Term) -> Iterator[Term]:
+    yield term
+    for part in term.arguments if isinstance(term, Operation) else ():
+        yield from subterms(part)
+
+
+def substitute(term: Term, replacement: Callable[[Term], Term | None], constants: bool = False) -> Term:
+    """Replace each outermost part for which `replacement` has an answer; with `constants`, in plain arithmetic too."""
     replaced = replacement(term)
     if replaced is not None:
         return replaced
     if isinstance(term, Shorthand):
-        return substitute(term.meaning, replacement)
-    if isinstance(term, Operation) and term.constant is None:
-        return Operation(term.operator, *(substitute(argument, replacement) for argument in term.arguments))
+        return substitute(term.meaning, replacement, constants)
+    if isinstance(term, Operation) and (constants or term.constant is None):
+        return Operation(term.operator, *(substitute(argument, replacement, constants) for argument in term.arguments))
     return term

@@ -1,7 +1,6 @@
 """Questions to outcomes: the solver's answer first, then as much explanation as there is time for."""
 
 import math
-import re
 import time
 from collections.abc import Callable, Sequence
 from fractions import Fraction
@@ -163,6 +162,14 @@ class Asker:
         distribution = Distribution(title, rows, steps)
         return self.timed(lambda: self._best(f"most likely {inside}", distribution)) if best else distribution
 
+    def _lumps(self, row: Term) -> bool:
+        variables = self.solver.problem.variables
+        assert isinstance(row, Prob)
+        return any(
+            not isinstance(part, ex.Is) and not all(variables[name].is_finite for name in part.variables)
+            for part in ex.conjuncts(row.event)
+        )
+
     def _best(self, title: str, distribution: Distribution) -> Best:
         rows = distribution.rows
         values = {
@@ -174,9 +181,7 @@ class Asker:
                 top = value if sign(value - top) > 0 else top
             best = tuple(label for label, value in values.items() if not sign(value - top))
             # A row that lumps many values together may hide a winner, or none.
-            return Best(
-                title, best, distribution, not any(re.search(rf"{re.escape(OTHER)}|[<>] ", label) for label in best)
-            )
+            return Best(title, best, distribution, not any(self._lumps(rows[label].question) for label in best))
         terms = {label: row.question for label, row in rows.items()}
         possible = [
             label

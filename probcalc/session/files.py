@@ -7,6 +7,7 @@ from itertools import product
 
 from probcalc import limits
 from probcalc.errors import InputError
+from probcalc.files.text import read_text
 from probcalc.meaning import definitions, networks
 from probcalc.meaning.scope import Scope, located
 from probcalc.model.expressions import Is, Prob, all_of
@@ -51,7 +52,6 @@ def run(scope: Scope, tree: Node, solver: Solver, settings: Settings) -> list[st
 
 def _load_network(scope: Scope, tree: Node) -> list[str]:
     from probcalc.files.bif import read_bif
-    from probcalc.files.text import read_text
 
     path = path_of(scope, tree.nodes[0])
     name = os.path.basename(path)

@@ -12,7 +12,7 @@ from probcalc.errors import GaveUpError
 from probcalc.meaning import claims, definitions, terms
 from probcalc.meaning.scope import Scope, located
 from probcalc.model.arithmetic import read_number
-from probcalc.model.expressions import TRUE, Event, Prob
+from probcalc.model.expressions import TRUE, Prob
 from probcalc.model.facts import Experiment, Fact, Frequencies, Network
 from probcalc.model.notation import Notation, plain
 from probcalc.model.numbers import DIGITS
@@ -110,7 +110,7 @@ class Inquiry:
         tags = {token.kind: token for token in tree.tokens}
         with located(tree):
             points: Fraction | None = read_number(tags["POINTS"].text) if "POINTS" in tags else None
-        self._notes += [doubt] if doubt else []
+        self._notes += [f"It is not proved that the facts can all be true: {doubt}."] if doubt else []
         scope = self._scope(problem)
         with time_limit(self._settings.timeout):
             for assumption in tree.find("assumption"):
@@ -140,10 +140,7 @@ class Inquiry:
         return record
 
     def _scope(self, problem: Problem) -> Scope:
-        return Scope(problem, self._statement, self._never_happens)
-
-    def _never_happens(self, problem: Problem, event: Event) -> bool:
-        return self._solver.about(problem).never_happens(event)
+        return Scope(problem, self._statement, self._solver.never_happens_in)
 
     def _under(self, problem: Problem, tree: Node, doubt: str | None) -> Outcome:
         body = tree.nodes[0] if tree.nodes else tree
@@ -154,7 +151,7 @@ class Inquiry:
             self._asked = Consistent(), problem
             return Truth("consistent", "no", clash.message)
         if doubt and body.kind == "ask_consistent":
-            raise GaveUpError(doubt.partition(": ")[2].rstrip("."))
+            raise GaveUpError(doubt)
         scope, names, answer = self._read(problem, tree)
         if (complete := self._complete_rows(scope.problem, names)) is not scope.problem:
             if complete.data and not complete.data.size:

@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-import os
 import sys
 from collections.abc import Callable, Iterator
 
 from probcalc import limits
-from probcalc.errors import GaveUpError, InputError, LimitError
 from probcalc.meaning import claims, definitions
 from probcalc.meaning.scope import Scope, is_number
-from probcalc.model.expressions import Event
-from probcalc.model.facts import Fact
 from probcalc.model.problem import Problem, Stated
 from probcalc.model.results import Contradiction, Error, GaveUp, Notice, Outcome, Record
+from probcalc.session.failures import describe_failure
 from probcalc.session.inquiry import Asked, Inquiry, Settings, find_clash
 from probcalc.session.mentions import UnmentionedError
 from probcalc.solving.solver import Solver
@@ -91,7 +88,7 @@ class Runner:
                 self._blank = Problem(tolerance=self.problem.tolerance)
             self.restore(self._blank._replace(name=name))
             return
-        asks, tree = statement.spoils_only_itself, None
+        tree = None
         try:
             tree = statement.parse(lambda name: is_number(self.problem, name))
             asks = is_inquiry(tree)
@@ -111,9 +108,7 @@ class Runner:
             failure = describe_failure(error, statement, self.settings)
             if not self._broken or tree is None or self._is_own_fault(statement, failure):
                 yield self._record(failure[0], source, failure[1])
-            if not (asks and (statement.spoils_only_itself or _is_one_probability(tree))) and not (
-                tree and (tree.kind == "save" or isinstance(error, UnmentionedError))
-            ):
+            if _may_be_a_fact(statement, tree, error):
                 self._spoil(statement)
 
     def _spoil(self, statement: Statement) -> None:
@@ -138,11 +133,8 @@ class Runner:
         elif self._misread is not None and not is_inquiry(tree):
             yield from self._define(statement, tree)
 
-    def _never_happens(self, problem: Problem, event: Event) -> bool:
-        return self._solver.about(problem).never_happens(event)
-
     def _define(self, statement: Statement, tree: Node) -> Iterator[Record]:
-        scope = Scope(self.problem, statement, self._never_happens)
+        scope = Scope(self.problem, statement, self._solver.never_happens_in)
         if tree.kind in _FILE_STATEMENTS:
             from probcalc.session import files
 
@@ -161,51 +153,22 @@ class Runner:
 
     def _load_script(self, path: str, tree: Node, statement: Statement) -> Iterator[Record]:
         """Its facts count as stated on the line that loads it. Its questions are its own business."""
-        from probcalc.files.text import read_text
-        from probcalc.meaning.scope import located
+        from probcalc.session import loading
 
-        chain = [os.path.realpath(each) for each in (*self._loading, statement.source.name)]
-        if os.path.realpath(path) in chain:
-            names = " loads ".join(map(os.path.basename, [*self._loading, statement.source.name, path]))
-            raise tree.error(f"these files load each other in a loop: {names}; remove one load")
-        with located(tree.nodes[0]):
-            source = Source(read_text(path, limits.SCRIPT_BYTES), path)
         before = self.problem
         self._loading.append(statement.source.name)
         try:
-            inner = list(statements(source))
-            if sum(each.problem_name is not None for each in inner) > 1:
-                raise tree.error(
-                    f"{os.path.basename(path)} holds several problems, so it cannot be loaded into one; run it instead"
-                )
-            for each in inner:
-                if each.problem_name is None and not each.spoils_only_itself and each.keyword != "save":
-                    yield from self._load_statement(each, tree)
+            for inner in loading.script_statements(path, tree, self._loading):
+                with loading.blamed_on(tree, inner):
+                    inner_tree = inner.parse(lambda name: is_number(self.problem, name))
+                    if not is_inquiry(inner_tree):
+                        yield from self._define(inner, inner_tree)
         except BaseException:
             self.problem = before
             raise
         finally:
             self._loading.pop()
-        old = set(before.facts)
-        renumbered = {
-            fact: Fact(fact.claim, statement.line, fact.text, fact.style)
-            for fact in self.problem.facts
-            if fact not in old
-        }
-        facts, fitted = (
-            tuple(renumbered.get(fact, fact) for fact in each) for each in (self.problem.facts, self.problem.fitted)
-        )
-        self.problem = self.problem._replace(facts=facts, fitted=fitted)
-
-    def _load_statement(self, statement: Statement, load: Node) -> Iterator[Record]:
-        try:
-            tree = statement.parse(lambda name: is_number(self.problem, name))
-            if not is_inquiry(tree):
-                yield from self._define(statement, tree)
-        except InputError as error:
-            raise load.error(
-                f"in {os.path.basename(statement.source.name)}, line {statement.line}: {error.message}"
-            ) from None
+        self.problem = loading.renumbered(self.problem, before, statement.line)
 
     def _settle(self, source: Source, last: bool = False) -> Iterator[Record]:
         """Facts are checked in batches, just before something rests on them: one solve, not one for each."""
@@ -219,7 +182,7 @@ class Runner:
             self._solver.forget()
             reason = describe_failure(error, None, self.settings)[0]
             assert isinstance(reason, GaveUp | Error)
-            self._doubt = f"It is not proved that the facts can all be true: {reason.message}."
+            self._doubt = reason.message
             if last:
                 yield self._record(
                     GaveUp("Whether the facts can all be true", reason.message), source, pending[-1].line
@@ -236,38 +199,15 @@ def is_inquiry(tree: Node) -> bool:
     return tree.nodes[0].kind.startswith("ask_") or claims.is_bare_question(tree.nodes[0])
 
 
-def _is_one_probability(tree: Node | None) -> bool:
-    """`P(…)` alone cannot be a fact with a slip in it."""
-    return tree is not None and tree.kind == "sentence" and tree.nodes[0].nodes[0].nodes[0].kind == "call"
-
-
-def describe_failure(error: BaseException, statement: Statement | None, settings: Settings) -> tuple[Outcome, int]:
-    """What to report, and at which line."""
-    line = statement.line if statement else 0
-    if type(error).__name__ == "ArgumentError":  # how ctypes passes on what interrupts a call to z3
-        if "KeyboardInterrupt" in str(error):
-            raise KeyboardInterrupt
-        error = TimeUp() if "TimeUp" in str(error) else error
-    if isinstance(error, RecursionError):
-        error = LimitError(f"this is nested too deeply: the limit is {limits.NESTING:,} levels")
-    if isinstance(error, InputError):
-        if statement is None:
-            return GaveUp("", error.message), line
-        source = statement.source
-        start, end = error.span or statement.span
-        start = min(start, len(source.text))
-        at = source.line_number(start)
-        return Error(
-            error.message, at, source.column(start), max(1, end - start), source.line(at), isinstance(error, LimitError)
-        ), line
-    if isinstance(error, TimeUp):
-        reason = f"no answer within {settings.timeout:g} seconds; allow more with --timeout"
-    elif isinstance(error, MemoryError):
-        reason = "there is not enough memory"
-    else:
-        reason = (
-            str(error) if isinstance(error, GaveUpError) else f"internal error, which is a bug in probcalc ({error!r})"
-        )
-        if os.environ.get("PROBCALC_DEBUG") and not isinstance(error, GaveUpError):
-            raise error
-    return GaveUp(" ".join(statement.text.split()) if statement else "", reason), line
+def _may_be_a_fact(statement: Statement, tree: Node | None, error: BaseException) -> bool:
+    """Whether a statement that failed may have been meant to say something, on which later answers would rest."""
+    if tree is None:
+        return not statement.spoils_only_itself
+    if tree.kind == "save" or isinstance(error, UnmentionedError):
+        return False
+    if not is_inquiry(tree):
+        return True
+    if statement.spoils_only_itself:
+        return False
+    # `P(…)` alone cannot be a fact with a slip in it.
+    return tree.kind != "sentence" or tree.nodes[0].nodes[0].nodes[0].kind != "call"

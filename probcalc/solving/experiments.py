@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from probcalc.errors import InputError
-from probcalc.model.distributions import FAMILIES, Normal
+from probcalc.model.distributions import FAMILIES
 from probcalc.model.expressions import (
     TRUE,
     Choice,
@@ -53,7 +53,6 @@ def experiment_row(
         family.require_valid(parameters)
     row: dict[Value, Term]
     if order is None:
-        assert isinstance(family, Normal)
         row = {value: family.density(Fraction(value), parameters) for value in allowed}
     elif variable.is_finite:
         support = family.support(parameters)

@@ -110,6 +110,10 @@ class Solver:
     def never_happens(self, event: Event) -> bool:
         return not self.possible([Relation("!=", Prob(event), ZERO)])
 
+    def never_happens_in(self, problem: Problem, event: Event) -> bool:
+        """For a problem that is still being read, and so has gone beyond this solver's."""
+        return self.about(problem).never_happens(event)
+
     def is_defined(self, term: Term) -> bool:
         return answers.is_defined(self.pose(term))
 
@@ -234,7 +238,7 @@ class Solver:
                 )
             if found.identities and (fixed := answers.fixed_symbols(posed)):
                 pinned = [Relation("=", symbol, as_term(value)) for symbol, value in fixed.items()]
-                found = self._with_values(term, found, pinned)
+                found = self._with_values(found, pinned)
         except GaveUpError:
             return None
         if found is None or not is_formula(found.value):
@@ -247,7 +251,7 @@ class Solver:
         zeros = [Relation("=", as_term(pivot), ZERO) for pivot in found.pivots if is_formula(pivot)]
         return not any(self.possible([zero, Relation("!=", term, as_term(found.value))]) for zero in zeros)
 
-    def _with_values(self, term: Term, found: Formula, pinned: list[Relation]) -> Formula | None:
+    def _with_values(self, found: Formula, pinned: list[Relation]) -> Formula | None:
         values = {relation.left: relation.right for relation in pinned}
 
         def put(value: Exact) -> Exact:

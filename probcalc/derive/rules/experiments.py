@@ -193,12 +193,7 @@ def case_under(known: Knowledge, name: str, given: int) -> tuple[Experiment, lis
 
 
 def described(case: Experiment, parameters: Sequence[Term], write: Notation) -> str:
-    words = list(map(write, parameters))
-    if case.family == "normal":
-        variance = parameters[1]
-        is_square = isinstance(variance, Operation) and variance.operator == "^"
-        words[1] = write(variance.parts[0]) if is_square else f"variance {words[1]}"
-    return f"{case.family}({('..' if case.family == 'uniform' else ', ').join(words)})"
+    return f"{case.family}({FAMILIES[case.family].written(parameters, write)})"
 
 
 def named_distribution(known: Knowledge, goal: Goal) -> Iterator[Move]:
@@ -243,7 +238,7 @@ def named_distribution(known: Knowledge, goal: Goal) -> Iterator[Move]:
             if right != ex.ZERO
             else " A single point has probability 0."
         )
-    if case.family in ("normal", "geometric") or _length(right) <= _MOST_TERMS:
+    if family.has_closed_sums or _length(right) <= _MOST_TERMS:
         yield Move(case.family, (), _constant(right), note=note)
     else:
         words = f"from {value_word(values[0])} to {value_word(values[-1])}" if variable.is_finite else "in the event"
