@@ -38,7 +38,13 @@ def conditions(solver: Solver, term: Term, formula: Formula) -> tuple[str, ...]:
             continue
         if len(found) > _MOST_COMPARED or _can_fail(solver.given(map(Fact, kept)), [relation.denied]):
             kept.append(relation)
-    return tuple(_joined(kept, plain))
+    # Of two bounds on one side of the same thing, the later was kept for being the stricter.
+    strictest = {(each.left, each.sign[0]) if _is_bound(each) else each: each for each in kept}
+    return tuple(_joined(list(strictest.values()), plain))
+
+
+def _is_bound(relation: Relation) -> bool:
+    return relation.sign[0] in "<>" and not relation.right.symbols
 
 
 def _candidates(solver: Solver, term: Term, formula: Formula) -> Iterator[Relation]:
@@ -100,6 +106,8 @@ def _compared(value: Exact, sign: str) -> Relation:
     right = left - sympy.Add(*terms)
     if not left.free_symbols:
         left, right, sign = right, left, sign.translate(str.maketrans("<>", "><"))
+    if not right.free_symbols and (factor := left.as_coeff_Mul()[0]) > 0:
+        left, right = left / factor, right / factor
     return Relation(sign, as_term(algebra.lower(left)), as_term(algebra.lower(right)))
 
 
