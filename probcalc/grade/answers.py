@@ -9,7 +9,7 @@ from probcalc.check.rounding import nearness, worst
 from probcalc.errors import InputError
 from probcalc.grade.key import Part
 from probcalc.grade.marks import FULL, HALF, NONE, Mark
-from probcalc.grade.sides import is_same, names_probability, row_of, sides_of
+from probcalc.grade.sides import LONGEST_LINE, is_same, names_probability, row_of, sides_of
 from probcalc.model import results as res
 from probcalc.model.expressions import Term
 from probcalc.model.facts import Exclusion, Independence
@@ -31,7 +31,8 @@ _NEGATION = r"(?:\bnot|n.t|\bnever|\bcannot)"
 _INTERVALS = (
     re.compile(r"(?P<left>[\[(])(?P<low>[^,]+),(?P<high>[^,]+)(?P<right>[\])])"),
     re.compile(r"(?P<low>[^<≤]+)(?P<left><=|<|≤)[^<≤]+(?P<right><=|<|≤)(?P<high>[^<≤]+)"),
-    re.compile(r"(?:between |from |)(?P<low>.+?) (?:and|to) (?P<high>.+)"),
+    re.compile(r"(?:between |from |at least |)(?P<low>.+?) (?:and at most|and|to) (?P<high>.+)"),
+    re.compile(r"(?P<low>[\d./%]+) ?[-–] ?(?P<high>[\d./%]+)"),
 )
 _END = r"\d*\.?\d+(?:/\d+|%)?"
 _RANGE_IN_WORDS = re.compile(rf"(?<!\w)[\[(]{_END}, ?{_END}[\])]|(?:between|from) {_END} (?:and|to) {_END}")
@@ -69,7 +70,7 @@ def mark_answer(part: Part, text: str) -> Mark:
             claimed = sorted((_value(part, each) for each in listed), key=lambda term: part.judge.value(term))  # type: ignore[arg-type, return-value]
             return _each(part, outcome.exact, claimed) if len(claimed) == len(outcome.exact) else _wrong(part)
     assert isinstance(outcome, res.Value | res.Bounds | res.Choices)
-    if len(forms := text.split(" or ")) == 2 and isinstance(outcome, res.Value) and "P(" not in forms[1]:
+    if isinstance(outcome, res.Value) and len(forms := _alternatives(text)) == 2 and "P(" not in forms[1]:
         # `18/67 or 0.269` is one answer in two forms; two different guesses are no answer.
         if part.judge.chain([_value(part, form) for form in forms]).failing:
             forms.reverse()  # the rounded form may have come first
@@ -77,6 +78,12 @@ def mark_answer(part: Part, text: str) -> Mark:
             raise InputError("this gives two different answers")
         text = " = ".join(forms)
     return _chain(part, outcome, chain_for(part, outcome.question, text), text)
+
+
+def _alternatives(text: str) -> list[str]:
+    tokens = with_depth(tokenize(text[:LONGEST_LINE]))
+    word = next((token for _, token, depth in tokens if not depth and token.text == "or"), None)
+    return [text[: word.start].strip(), *_alternatives(text[word.end :].strip())] if word else [text]
 
 
 def chain_for(part: Part, asked: Term, text: str) -> list[Term]:
@@ -128,13 +135,13 @@ def _wrong(part: Part) -> Mark:
 
 def _yes_or_no(part: Part, text: str) -> str:
     """The opening word, the closing word and any verdict in words must agree."""
-    text = text[:500].strip("*\"' ")
+    text = re.sub(r"^[^?]*\?\s*(?=\w)", "", text[:500]).strip("*\"' ")  # the question may be repeated first
     claim = part.question.claims[0] if isinstance(part.question, Whether) else None
     quality = {Independence: "(?:in)?dependent", Exclusion: "exclusive|disjoint"}.get(type(claim), "(?:in)?consistent")
     words = (_YES_OR_NO.match(text), re.search(r"(?:^|[,:;.] |so )(yes|no)\W*$", text, re.IGNORECASE))
     verdicts = {word[1].lower() in ("yes", "true") for word in words if word}
     # Only the first clause: a reason may well say what would hold if they were independent.
-    clause = re.split(r"\b(?:because|since|if|as)\b", text, maxsplit=1)[0]
+    clause = re.split(r"\b(?:because|since|if|as)\b", text, maxsplit=1, flags=re.IGNORECASE)[0]
     for said in re.finditer(rf"({_NEGATION} (?:be )?)?(?:mutually )?\b({quality})", clause, re.IGNORECASE):
         if re.search(rf"{_NEGATION} [^,.;:]*$", clause[: said.start()], re.IGNORECASE):
             continue  # as in "I do not think they are", which only a yes or a no can settle

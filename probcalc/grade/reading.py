@@ -10,7 +10,7 @@ from probcalc.grade.key import Part
 from probcalc.grade.sides import LONGEST_LINE, is_same, names_probability, parsed, row_of
 from probcalc.meaning import claims
 from probcalc.model.expressions import Measure, Shorthand, Term
-from probcalc.model.questions import HowMuch, HowSpread
+from probcalc.model.questions import Consistent, HowMuch, HowSpread, Whether
 from probcalc.syntax.mends import nearest
 from probcalc.syntax.script import split_line
 from probcalc.syntax.source import Source
@@ -23,13 +23,17 @@ _HEADING = re.compile(
 _LABEL = re.compile(r"\s*(?:part\s+)?(?:\((\w+)\)[.:]?|(\w+)(?:\)[.:]?|[.:](?!\d)))\s*(.*)", re.IGNORECASE)
 _NUMBERED_LABEL = re.compile(r"\s*q?(\d+)\.?\s*(\([a-z]+\).*|[a-z]+[).:].*)", re.IGNORECASE)
 _ANSWER = re.compile(
-    r"(?:(?:so|thus|hence|therefore|check)\b,?\s*|∴\s*)?((?:the\s+|my\s+)?(?:final\s+)?(?:answer|ans|total|result)\b\s*(?:is\b|[:=])?)?\s*",
+    r"(?:(?:so|thus|hence|therefore|check)\b,?\s*|∴\s*)?"
+    r"((?:the\s+|my\s+)?(?:final\s+)?(?:answer|ans|total|result|(?:sorry,? )?i mean|correction)\b\s*(?:is\b|[:=])?)?\s*",
     re.IGNORECASE,
 )
 _WORDS = re.compile(
     r"(yes|no|true|false|depends|undefined|not enough \w+|cannot be determined)[.!]?|[-+.\d{\[(≈].*", re.IGNORECASE
 )
 _CALCULATION = re.compile(r"[\d.(][^=]*[=≈].*\d")
+_VERDICT = re.compile(
+    r"dependent|exclusive|disjoint|consistent|^(?:yes|no|true|false)\b|\b(?:yes|no)\W*$", re.IGNORECASE
+)
 _MARKUP = re.compile(r"^(?:[-*•>]\s+)+(?=\(?\w+[).]|\*\*|P\()|(?<![\w)])\*\*|\*\*(?![\w(])")
 _NEXT_LABEL = re.compile(r"(?<=[\w%.,;])\s+(?=\([a-z]\)\s)")
 
@@ -75,7 +79,7 @@ class Reader:
         """The last answer to each part, without its label."""
         only = next(iter(self._problems.values())) if len(self._problems) == 1 else None
         problem, current = only or self._unambiguous(), None
-        found = _Answers()
+        found, brackets_labels = _Answers(), False
         for line in _joined_lines(text):
             if (heading := _HEADING.match(line[:200])) and (named := self._problem_named(heading[1])) is not None:
                 problem = only or named
@@ -84,6 +88,9 @@ class Reader:
             if (numbered := _NUMBERED_LABEL.match(line)) and (only or numbered[1] in self._problems):
                 problem, line = only or self._problems[numbered[1]], numbered[2]
             label = _LABEL.match(line)
+            if label and brackets_labels and _names_event(label, current):
+                label = None  # "A: 0.01" is working about the event A
+            brackets_labels = brackets_labels or bool(label and ")" in line[: label.start(3)])
             part = problem.get((label[1] or label[2]).casefold()) if label else None
             if label and not part and not only and len(alone := self._problems.get(label[1] or label[2], {})) == 1:
                 problem, part = alone, next(iter(alone.values()))
@@ -106,6 +113,12 @@ class Reader:
         if not (current and text):
             return
         is_value, is_open = announced or bool(_WORDS.match(text)), current not in found.firm
+        if isinstance(current.question, Whether | Consistent) and not announced:
+            # Numbers are only working here, and the verdict may come on a later line.
+            is_value = bool(_VERDICT.search(text)) or (is_value and text[0].isalpha())
+            if is_open and is_value:
+                found.put(current, text, firm=True)
+                return
         calculates = not announced and isinstance(current.question, HowMuch) and bool(_CALCULATION.match(text))
         if labelled or announced:
             counts = is_value or is_open or not isinstance(current.question, HowMuch) or self._is_attempt(text, current)
@@ -189,6 +202,10 @@ class Reader:
                 )
                 return part.question if is_asked else question.term
         return None
+
+
+def _names_event(label: re.Match[str], current: Part | None) -> bool:
+    return bool(current and label[2] in current.problem.variables and ")" not in label.string[: label.start(3)])
 
 
 def _joined_lines(text: str) -> Iterator[str]:

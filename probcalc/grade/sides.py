@@ -26,6 +26,9 @@ _HABITS = [
         r"\(?(?:to )?\b\d ?(?:s\.? ?f|d\.? ?p|sig\w*\.? fig\w*|(?:decimal )?places|decimals|digits)\b\.?\)?": "",
         r"(?<=\d)(?:\.\.\.|…)": "",
         r"\\boxed": "",
+        r"(?<=[\d%)]) ?~ ?(?=[\d.])": " ≈ ",
+        r"(?<=[\d%]) \([a-z]{3,} [a-z]{2,} [^()]*\)\W*$": "",
+        r"([\d)] ?[-+*/] ?[\d.]+\)?),? (?:so|which is|i\.e\.|that is) (?:about|roughly) ([\d.]*\d%?)\W*$": r"\1 ≈ \2",
         r"(?<=\d) out of (?=\d)": "/",
         r"\b(\d{1,9})C(\d{1,9})": r"choose(\1, \2)",
         # The same value in a second form is one more link, so two different guesses cannot both be tried.
@@ -34,6 +37,7 @@ _HABITS = [
         r"(?<=[\d%]),? (?:so|which is|i\.e\.|that is)\b.*": "",
     }.items()
 ]
+_CONCLUSION = re.compile(r"[^\W\d].*\b(?:so|hence|thus|therefore),? (.+)|(?i:using|from|by) [^=]*?, (.+=.+)")
 # A remark that starts with one of these may hold numbers without being a second answer.
 _REASONS = ("because", "since", "by", "using", "from", "rounded")
 # Words that change the value when they stand just before it, or just after.
@@ -71,6 +75,17 @@ def row_of(part: Part, term: Term) -> str | None:
 
 def sides_of(text: str, part: Part) -> list[Term]:
     """An answer as a chain of terms, without the words around it."""
+    try:
+        return _chain_in(text, part)
+    except InputError:
+        # As in "X is binomial, so P(X > 0) = 0.9", what cannot be read may only be an introduction.
+        conclusion = _CONCLUSION.fullmatch(text[:LONGEST_LINE])
+        if conclusion is None:
+            raise
+        return _chain_in(conclusion[1] or conclusion[2], part)
+
+
+def _chain_in(text: str, part: Part) -> list[Term]:
     for pattern, plain_form in _HABITS:
         text = pattern.sub(plain_form, text[: LONGEST_LINE + 1])
     scope, node = parsed(_without_prose(text, part.problem), part.problem)
