@@ -3,6 +3,7 @@
 import math
 from fractions import Fraction
 from itertools import combinations, permutations, product
+from statistics import NormalDist
 
 import oracle
 import pytest
@@ -162,3 +163,48 @@ def test_a_symbolic_number_of_trials_uses_the_binomial_formula():
 def test_only_a_row_of_many_values_leaves_the_most_likely_in_doubt():
     assert one('Age in {"> 64", young}; P(Age) = {0.9, 0.1}; most likely Age ?')["values"] == ["> 64"]
     assert one("P(Sky = grey) = 0.1; most likely Sky ?")["kind"] == "unknown"
+
+
+@pytest.mark.parametrize("seed", seeds(12))
+def test_a_range_that_ends_in_a_symbol(seed):
+    rng = rng_for(f"range{seed}")
+    low = rng.randint(0, 3)
+    high, k = low + rng.randint(0, 5), rng.randint(0, 6)
+    values = range(low, high + 1)
+    above = [value for value in values if value > k]
+    records = run(f"X ~ uniform({low}..n); n = {high}; P(X = {k}); P(X > {k}); E[X^2]; E[X | X > {k}]")
+    expected = [Fraction(top, len(values)) for top in (k in values, len(above), sum(value**2 for value in values))]
+    expected.append(Fraction(sum(above), len(above)) if above else None)
+    assert [record.get("exact") and Fraction(record["exact"]) for record in records] == expected
+
+
+SOLVED = {
+    "X ~ binomial(n, 1/2); P(X = 0) = 1/64; P(X = 1)": 6 / 64,
+    "X ~ poisson(l); P(X = 0) = 0.05; P(X >= 2)": 1 - 0.05 * (1 + math.log(20)),
+    "X ~ normal(mu, 5); P(X < 20) = 0.1; mu = ?": 20 - 5 * NormalDist().inv_cdf(0.1),
+    "draw A, B from {red: n, blue: 4} without replacement; P(A = red and B = red) = 1/3; n = ?": 6,
+    "X in {-1, 0, 1, 2}; P(X) = {a, 0.2, b, 0.3}; E[X] = 0.7; Var[X]": 1.21,
+    "exp(x) = 1; P(A) = x + 1/2; P(not A)": 0.5,
+}
+
+
+@pytest.mark.parametrize("script", SOLVED)
+def test_a_parameter_is_found_on_the_way(script):
+    record = one(script)
+    assert record["decimal"] == pytest.approx(SOLVED[script]) and not any("summary" in step for step in record["steps"])
+
+
+@pytest.mark.parametrize("seed", seeds(12))
+def test_an_inequality_in_a_function_of_a_symbol(seed):
+    rng = rng_for(f"monotone{seed}")
+    text, function = rng.choice(
+        [("exp(x)", math.exp), ("2^x", lambda x: 2**x), ("(1/2)^x", lambda x: 0.5**x), ("erf(x)", math.erf)]
+    )
+    scale, bound, x = rng.choice([1, -1]), rng.choice([-2, -0.25, 0.25, 0.5, 4]), rng.choice([-2.5, -0.3, 0.4, 2.5])
+    record = one(f"x >= {x}; x <= {x + 0.001}; {scale}*{text} > {bound} ?")
+    assert record["holds"] == ("yes" if scale * function(x) > bound else "no")
+
+
+def test_a_count_is_whole():
+    assert one("X ~ binomial(n, 0.1); P(X >= 1) > 0.95; n = ?")["lower"] == "29"
+    assert one("X ~ binomial(n, p)\nE[X] = 3\nP(A) = 0.5\nVar[X] = 1.7\nconsistent ?")["conflict"] == [1, 2, 4]

@@ -13,7 +13,7 @@ def assert_working_checks(script, record):
     steps = record.get("steps", [])
     checks = [f"check {step['left']} = {step['right']}" for step in steps if step["right"]]
     assert {each["verdict"] for each in run("\n".join([script, *checks]), explain=False)} <= {"correct"}
-    assert not any("time allowed" in step.get("summary", "") for step in steps)
+    assert not any("could not be found" in step.get("summary", "") for step in steps)
 
 
 @pytest.mark.parametrize("seed", seeds(30))

@@ -93,6 +93,9 @@ def _lower_first(sentence: str) -> str:
 
 def _sentences(solver: Solver, facts: list[Fact], write: Notation) -> Iterator[str]:
     """Explanations, the plainest first."""
+    names, together = [name for fact in facts for name in fact.names], solver.given(facts)
+    if names and together.system(names).consistent and (count := together.fractional_count(names)):
+        yield f"They make {write(count[0])} {write.answer(count[1])}, but a count must be a whole number."
     claims = [(fact, relation) for fact in reversed(facts) for relation in _as_relations(solver, fact)]
     if len(facts) == 1 and claims:
         yield from _alone(solver, claims[0][1], write)
@@ -222,7 +225,9 @@ def _out_of_range(others: Solver, relation: Relation, write: Notation) -> Findin
         return "give", f"{write(term)} = {series(map(write.value, found.values), 'or')}", None
     if not isinstance(found, Range):
         value = found.value if isinstance(found, Formula) else found
-        return None if found is None else ("give", f"{write(term)} = {write.value(value)}", None)
+        if found is None or write(term) == write.value(value):
+            return None
+        return "give", f"{write(term)} = {write.value(value)}", None
     target = relation.right.constant if fixed else Fraction(0)
     for end, is_upper in ((found.upper, True), (found.lower, False)):
         if target is not None and _rules_out(end, is_upper, relation.sign, target):

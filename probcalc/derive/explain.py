@@ -27,7 +27,7 @@ def derive(solver: Solver, asked: Sequence[tuple[Term, tuple[Exact, ...]]], writ
     whole = ex.add(term for term, _ in asked)
     working = Working(solver, whole, write)
     for term, values in asked:
-        if not _by_rules(working, term, values):
+        if not _by_rules(working, term, values) and not _after_a_symbol(working, term, values):
             _by_equations(working, term, values)
     if verified(solver, working.steps):
         return tuple(working.steps)
@@ -38,6 +38,20 @@ def derive(solver: Solver, asked: Sequence[tuple[Term, tuple[Exact, ...]]], writ
     if not verified(solver, working.steps):
         raise GaveUpError("no working could be verified")
     return tuple(working.steps)
+
+
+def _after_a_symbol(working: Working, term: Term, values: tuple[Exact, ...]) -> bool:
+    """A variance is no sum of regions, so the equations first find a symbol and the rules go on from it."""
+    names = (name for fact in working.facts for name in fact.names if name not in working.solver.problem.variables)
+    symbol = next(map(Symbol, names), None)
+    if not isinstance(term, Shorthand) or not symbol or (value := working.solver.number(symbol)) is None:
+        return False
+
+    def attempt() -> bool:
+        _by_equations(working, symbol, (value,))
+        return _by_rules(working, term, values)
+
+    return _tried(working, attempt)
 
 
 def _by_equations(working: Working, term: Term, values: tuple[Exact, ...]) -> None:

@@ -173,6 +173,8 @@ def joint(working: Working, structure: Structure, term: Prob | Density, introduc
         summary = (
             f"Multiply the tables of these {len(names)} variables, and sum out {len(hidden)} of them one at a time."
         )
+    elif any(case.batch for name in names for case in structure.cases.get(name, ())):
+        summary = "Draw by draw, multiply along each case, and add over the cases."
     else:
         summary = "They are independent: take them in one at a time, multiplying along each case and adding over cases."
     working.state("sum-out", term, tidy(value), summary=summary, before=tuple(before))

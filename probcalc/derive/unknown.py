@@ -24,6 +24,7 @@ from probcalc.solving.region import Several
 _EFFORT = 60
 _MOST_FACTS = 14
 _MOST_CANDIDATES = 12
+_MOST_TERMS = 5
 
 
 class Equation(NamedTuple):
@@ -49,17 +50,13 @@ def solve_for_unknown(working: Working, term: Term, in_symbols: bool) -> bool:
         onward = _routes(working, givens, term, None)
         if onward is None and (isinstance(unknown, Prob) or isinstance(found, Several)):
             continue
-        equations = filter(
-            None,
-            (
-                _equation(working, givens, unknown, letter, *pair)
-                for pair in working.known.equations[::-1][:_MOST_FACTS]
-            ),
-        )
+        roots = found.values if isinstance(found, Several) else (found.value if isinstance(found, Formula) else found,)
+        facts = working.known.equations[::-1][:_MOST_FACTS]
+        equations = list(filter(None, (_equation(working, givens, unknown, letter, *pair) for pair in facts)))
+        if len(roots) == 1 and not is_formula(roots[0]):
+            # An equation that has other symbols in it cannot be what settles a number.
+            equations = [each for each in equations if len(each.polynomial.unknowns) == 1]
         if equation := min(equations, key=_clumsiness, default=None):
-            roots = (
-                found.values if isinstance(found, Several) else (found.value if isinstance(found, Formula) else found,)
-            )
             _write(working, equation, unknown, letter, roots)
             if len(roots) > 1 and unknown != term:
                 _for_each_root(working, equation, onward or [], term, letter, roots)
@@ -140,7 +137,10 @@ def _in_letter(working: Working, routes: list[tuple[Prob, Proof]], values: dict[
                 right = move.build(*map(known.term, move.premises))
                 numbers = put(right)
                 values[left] = simplified(numbers)
-                is_shorter = len(repr(values[left])) < len(repr(numbers)) or not as_ratio(numbers).bottom.atoms
+                # Multiplying out helps, unless it is of a quotient, a high power or a function.
+                top, bottom, _ = as_ratio(numbers)
+                is_plain = not bottom.atoms and len(top.terms) <= _MOST_TERMS and top.atoms == top.unknowns
+                is_shorter = is_plain or len(repr(values[left])) < len(repr(numbers))
                 values[left] = values[left] if is_shorter else numbers
                 steps.append(Step(move.rule, left, right, values[left].constant, (numbers, values[left])))
         values[part] = values[known.term(route.goal)]
@@ -165,10 +165,7 @@ def _equation(
         polynomial = as_ratio(working.numbers(substitute(difference, values.get))).top
     except ZeroDivisionError:
         return None
-    helpers = [each for each in polynomial.unknowns if each != letter]
-    if letter not in polynomial.unknowns or (helpers and working.solver.number(unknown) is not None):
-        return None
-    return Equation(relation, steps, values, polynomial)
+    return Equation(relation, steps, values, polynomial) if letter in polynomial.unknowns else None
 
 
 def _write(working: Working, equation: Equation, unknown: Term, letter: Symbol, roots: tuple[Exact, ...]) -> None:
@@ -216,7 +213,8 @@ def _solving(
     )
     every = algebra.real_roots(coefficients)
     listed = series((f"{letter.name} {write.answer(root)}" for root in every), "or")
-    lines = [f"That is {write(written(polynomial * (scale * sign)))} = 0, so {listed}."]
+    restated = f"That is {write(written(polynomial * (scale * sign)))} = 0, so"
+    lines = [f"{restated if len(polynomial.terms) <= _MOST_TERMS else 'So'} {listed}."]
     for root in every:
         if not any(same(root, kept) for kept in roots):
             outside = isinstance(unknown, Prob) and not 0 <= root <= 1

@@ -25,7 +25,8 @@ def verified(solver: Solver, steps: Sequence[Step]) -> bool:
         if rows and step.right and not all(solver.is_defined(part) for part in measures(step.right) if part in rows):
             return False
         if step.value is None:
-            if step.right is not None and not always_equal(solver, step.left, step.right):
+            is_stated = values.get(step.left) == step.right and step.left not in rows
+            if step.right is not None and not is_stated and not always_equal(solver, step.left, step.right):
                 return False
             continue
         if not solver.equals(step.left, step.value):
@@ -41,8 +42,11 @@ def verified(solver: Solver, steps: Sequence[Step]) -> bool:
 
 
 def _comes_to(right: Term, value: Exact, values: Mapping[Term, Term]) -> bool:
+    """With the probabilities put in, or else with the symbols that have been solved for put in too."""
     try:
         numbers = substitute(right, lambda part: values.get(part) if isinstance(part, Measure | Shorthand) else None)
-        return not numbers.measured and same(evaluate(numbers), value)
+        if numbers.measured:
+            return False
+        return same(evaluate(numbers), value) or same(evaluate(substitute(numbers, values.get)), value)
     except ZeroDivisionError:
         return False

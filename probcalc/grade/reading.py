@@ -24,7 +24,8 @@ _LABEL = re.compile(r"\s*(?:part\s+)?(?:\((\w+)\)[.:]?|(\w+)(?:\)[.:]?|[.:](?!\d
 _NUMBERED_LABEL = re.compile(r"\s*q?(\d+)\.?\s*(\([a-z]+\).*|[a-z]+[).:].*)", re.IGNORECASE)
 _ANSWER = re.compile(
     r"(?:(?:so|thus|hence|therefore|check)\b,?\s*|∴\s*)?"
-    r"((?:the\s+|my\s+)?(?:final\s+)?(?:answer|ans|total|result|(?:sorry,? )?i mean|correction)\b\s*(?:is\b|[:=])?)?\s*",
+    r"((?:the\s+|my\s+)?(?:final\s+)?"
+    r"(?:answer|ans|total|result|(?:sorry,? )?i mean|correction)\b\s*(?:is\b|[:=])?)?\s*",
     re.IGNORECASE,
 )
 _WORDS = re.compile(

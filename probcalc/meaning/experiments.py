@@ -1,6 +1,5 @@
 """Reads random experiments: `X ~ binomial(10, 1/2)` and `draw M1, M2 from {…}`."""
 
-from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from probcalc.errors import InputError, LimitError
@@ -20,7 +19,7 @@ from probcalc.model.expressions import (
     power,
     variables_of,
 )
-from probcalc.model.facts import Experiment, Fact
+from probcalc.model.facts import Experiment
 from probcalc.model.notation import plain, series
 from probcalc.model.outcomes import each_setting
 from probcalc.model.problem import Problem
@@ -231,11 +230,3 @@ def require_covered(scope: Scope, names: tuple[str, ...]) -> None:
                 raise InputError(
                     f"the cases for {name} leave a gap: they do not cover {plain(gap)}; {mend}", scope.statement.span
                 )
-
-
-def counts_in(facts: Iterable[Fact]) -> Iterator[Term]:
-    """The numbers of trials and of balls that are given as symbols."""
-    for fact in facts:
-        if isinstance(case := fact.claim, Experiment):
-            counts = case.parameters if case.family == "urn" else FAMILIES[case.family].counts(case.parameters)
-            yield from (count for count in counts if count.symbols and not count.random)

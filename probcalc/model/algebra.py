@@ -54,8 +54,8 @@ def operate(operator: str, arguments: Sequence[Exact]) -> Exact:
     return lower(_FUNCTIONS[operator](*values))
 
 
-def approximately(value: Any, digits: int) -> Fraction:
-    number = value.evalf(digits, maxn=20_000, chop=False)
+def approximately(value: Any, digits: int, working_digits: int) -> Fraction:
+    number = value.evalf(digits, maxn=working_digits, chop=False)
     if not number.is_Number or not number.is_finite:
         raise GaveUpError(f"{to_term(value)!r} is not a real number")
     return Fraction(lower(sympy.Rational(number)))
@@ -124,7 +124,8 @@ def tidy(value: Exact, *equal_forms: Exact) -> Exact:
         else:
             forms += _constant_forms(value)
     weights = [_AS_WORKED] * len(equal_forms) + [1] * len(forms)
-    printed = [_signs_as_printed(lift(form)) for form in (*equal_forms, *forms)]
+    typical = _typical(value)
+    printed = [_signs_as_printed(lift(form), typical) for form in (*equal_forms, *forms)]
     return lower(min(zip(printed, weights, strict=True), key=lambda pair: _length(pair[0]) * pair[1])[0])
 
 
@@ -151,18 +152,27 @@ def _collected(value: Any) -> list[Any]:
     ]
 
 
-def _signs_as_printed(value: Any) -> Any:
+def _typical(value: Any) -> Any:
+    """A likely value for its symbols: they are probabilities, unless it is one only where they are counts."""
+    guesses = (sympy.Rational(2, 5), sympy.Integer(7))
+    if not value.free_symbols or not value.replace(sympy.Min, sympy.Add).is_rational_function():
+        return guesses[0]
+    samples = ((guess, value.xreplace(dict.fromkeys(value.free_symbols, guess))) for guess in guesses)
+    return next((guess for guess, sample in samples if sample.is_Rational and 0 <= sample <= 1), guesses[0])
+
+
+def _signs_as_printed(value: Any, typical: Any) -> Any:
     """`-p*(q - 1)` as `p*(1 - q)`: textbooks write factors that are positive for probabilities."""
     if not value.args or not value.free_symbols:
         return value
     if value.is_Add:
-        return sympy.Add(*map(_signs_as_printed, value.args))
+        return sympy.Add(*(_signs_as_printed(term, typical) for term in value.args))
     factors, flips = [], 0
     for factor in sympy.Mul.make_args(value):
         base, exponent = factor.as_base_exp()
         if base.is_Add and exponent.is_Integer:
-            base = _signs_as_printed(base)
-            sample = base.xreplace(dict.fromkeys(base.free_symbols, sympy.Rational(2, 5)))
+            base = _signs_as_printed(base, typical)
+            sample = base.xreplace(dict.fromkeys(base.free_symbols, typical))
             if sample.is_negative:
                 base, flips = -base, flips + int(exponent)
             factor = base**exponent

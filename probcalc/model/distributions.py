@@ -1,6 +1,7 @@
 """The named distributions. Each is defined once, by formulas that serve both the solver and the working."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 
 from probcalc import limits
@@ -19,7 +20,7 @@ from probcalc.model.expressions import (
     power,
     subtract,
 )
-from probcalc.model.facts import Relation
+from probcalc.model.facts import Experiment, Fact, Relation
 from probcalc.model.variables import Kind, Value
 
 End = Fraction | None
@@ -114,9 +115,26 @@ def _failure(p: Term) -> Term:
 
 class Uniform(Family):
     usage, names = "uniform(1..6) or uniform({heads, tails})", ((), ())
+    has_closed_sums = True
+
+    def kind(self, parameters: Parameters) -> Kind:
+        low, high = parameters
+        is_endless = high.symbols and not high.random and low.constant is not None and low.constant >= 0
+        return "count" if is_endless else "finite"
 
     def support(self, parameters: Parameters) -> Sequence[Value]:
         return value_range(*parameters)
+
+    def requires(self, parameters: Parameters) -> list[Relation]:
+        low, high = parameters
+        return (
+            [Relation(">=", high, Number(_whole(low, "each end of a range")))]
+            if self.kind(parameters) == "count"
+            else []
+        )
+
+    def counts(self, parameters: Parameters) -> Parameters:
+        return parameters
 
     def written(self, parameters: Parameters, write: Callable[[Term], str]) -> str:
         return "..".join(map(write, parameters))
@@ -129,7 +147,26 @@ class Uniform(Family):
         return divide(add(parameters), Number(2))
 
     def variance(self, parameters: Parameters) -> Term:
-        return divide(subtract(power(Number(len(self.support(parameters))), 2), ONE), Number(12))
+        return divide(subtract(power(self._size(parameters), 2), ONE), Number(12))
+
+    def between(self, low: End, high: End, parameters: Parameters, order: int = 0) -> Term:
+        first, last = _whole(parameters[0], "each end of a range"), parameters[1]
+
+        def up_to(end: Fraction | None) -> Term:
+            """The sum of k^order from 1 to the end, or to the nearer end of the range."""
+            m = last
+            if end is not None:
+                m = Operation("min", Number(end), last) if end > first else Number(first - (end < first))
+            factors = [m, add([m, ONE]), add([multiply([Number(2), m]), ONE])][: order + 1]
+            return divide(multiply(factors), Number(math.factorial(order + 1))) if order else m
+
+        below = up_to((low or Fraction(0)) - 1)
+        return divide(up_to(high) if below.constant == 0 else subtract(up_to(high), below), self._size(parameters))
+
+    def _size(self, parameters: Parameters) -> Term:
+        low, high = parameters
+        size = add([subtract(high, low), ONE])
+        return Number(size.constant) if size.constant is not None else high if low == ONE else size
 
 
 class Bernoulli(Family):
@@ -297,3 +334,11 @@ FAMILIES: dict[str, Family] = {
     "geometric": Geometric(),
     "normal": Normal(),
 }
+
+
+def counts_in(facts: Iterable[Fact]) -> Iterator[Term]:
+    """The numbers of trials and of balls that are given as symbols."""
+    for fact in facts:
+        if isinstance(case := fact.claim, Experiment):
+            counts = case.parameters if case.family == "urn" else FAMILIES[case.family].counts(case.parameters)
+            yield from (count for count in counts if count.symbols and not count.random)

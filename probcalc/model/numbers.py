@@ -23,13 +23,13 @@ def is_formula(value: Exact) -> bool:
     return not isinstance(value, Fraction) and bool(value.free_symbols)
 
 
-def approximately(value: Exact, digits: int = 60) -> Fraction:
-    """A rational value unchanged; an irrational one to `digits` significant digits."""
+def approximately(value: Exact, digits: int = 60, working_digits: int = 20_000) -> Fraction:
+    """A rational value unchanged; an irrational one to `digits` significant digits, if `working_digits` suffice."""
     if isinstance(value, Fraction):
         return value
     from probcalc.model import algebra
 
-    return algebra.approximately(value, digits)
+    return algebra.approximately(value, digits, working_digits)
 
 
 def sign(value: Exact) -> int:

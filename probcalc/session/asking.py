@@ -119,7 +119,7 @@ class Asker:
         if not self.explain:
             return ()
         term, values = asked[-1]
-        excuse = "The value is exact, but its working could not be found in the time allowed."
+        excuse = "The value is exact, but its working could not be found."
         unexplained = Step("solve", term, None, values[0] if len(values) == 1 else None, summary=excuse)
         return self._if_time(lambda: derive(self.solver, asked, self.write)) or (unexplained,)
 
@@ -156,8 +156,11 @@ class Asker:
             if not (is_filler and isinstance(answer, Value) and answer.exact == 0):
                 rows[label] = answer
         settled = [(row.question, (row.exact,)) for row in rows.values() if isinstance(row, Value)]
-        # The rows of a long distribution are all found alike, so one stands for the rest.
-        steps = self._working(settled if len(settled) <= _MOST_DERIVED_ROWS else settled[:1]) if settled else ()
+        # The rows of a long distribution are all found alike, so the likeliest stands for the rest.
+        if len(settled) > _MOST_DERIVED_ROWS:
+            numbers = [row for row in settled if isinstance(row[1][0], Fraction)]
+            settled = [max(numbers, key=lambda row: row[1]) if numbers else settled[0]]
+        steps = self._working(settled) if settled else ()
         rows = {label: self._finished(row, steps) if isinstance(row, Value) else row for label, row in rows.items()}
         distribution = Distribution(title, rows, steps)
         return self.timed(lambda: self._best(f"most likely {inside}", distribution)) if best else distribution

@@ -14,7 +14,7 @@ from probcalc.meaning.scope import Scope, located
 from probcalc.model.arithmetic import read_number
 from probcalc.model.expressions import TRUE, Prob
 from probcalc.model.facts import Experiment, Fact, Frequencies, Network
-from probcalc.model.notation import Notation, plain
+from probcalc.model.notation import Notation
 from probcalc.model.numbers import DIGITS
 from probcalc.model.problem import Problem
 from probcalc.model.questions import Consistent, HowMuch, HowSpread, Question, Whether, names_asked
@@ -186,14 +186,9 @@ class Inquiry:
 
                 require_listed_parents(scope, node)
             if Experiment in kinds:
-                from probcalc.meaning.experiments import counts_in, require_covered
+                from probcalc.meaning.experiments import require_covered
 
                 require_covered(scope, (*names, *(name for fact in self._facts for name in fact.names)))
-                for count in dict.fromkeys(counts_in(self._facts)):
-                    if (value := solver.number(count)) is not None and getattr(value, "denominator", 0) != 1:
-                        raise node.error(
-                            f"the facts make {count!r} = {plain.value(value)}, but a count must be a whole number"
-                        )
         return solver.about(scope.problem)
 
     def _read(self, problem: Problem, tree: Node) -> tuple[Scope, tuple[str, ...], Callable[[Asker], Outcome]]:

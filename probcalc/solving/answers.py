@@ -108,6 +108,12 @@ def formula(posed: Posed, free: Collection[Atom] = ()) -> Formula | None:
     return None if value is None else Formula(value, tuple(solution.pivots), tuple(solution.identities))
 
 
+def solved_outright(posed: Posed) -> Exact | None:
+    """Its value by elimination, with every symbol an unknown: for equations whose constants are irrational."""
+    solved = formula(posed, [atom for atom in posed.system.coefficients if isinstance(atom, Symbol)] or posed.unknowns)
+    return solved.value if solved and not any(map(is_formula, (solved.value, *solved.pivots))) else None
+
+
 def fixed_symbols(posed: Posed) -> dict[Symbol, Exact]:
     """The symbols near the question that have one value."""
     system = posed.system
@@ -120,12 +126,7 @@ def fixed_symbols(posed: Posed) -> dict[Symbol, Exact]:
             alone = Posed(system, Ratio(Polynomial.atom(symbol)), [])
             value = plainly_fixed(alone)
             value = few_values(alone, 1) if value is None else value
-            if (
-                value is None
-                and (solved := formula(alone, [symbol]))
-                and not any(map(is_formula, (solved.value, *solved.pivots)))
-            ):
-                value = solved.value
+            value = solved_outright(alone) if value is None else value
             if value is not None and not isinstance(value, Several):
                 values[symbol] = value
     return values

@@ -1,38 +1,58 @@
-"""Undoes one-to-one functions in an equation: exp(-r) = 1/5 becomes r = log(5), which the engines can use."""
+"""Undoes one-to-one functions in a constraint: exp(-r) = 1/5 becomes r = log(5), which the engines can use."""
+
+import math
+from fractions import Fraction
 
 from probcalc.model.numbers import sign
 from probcalc.solving.polynomial import ONE, Opaque, Polynomial, Ratio, opaque
 
 
-def without_functions(zero: Polynomial) -> Polynomial:
-    """A polynomial that is zero exactly where this one is."""
-    functions = [atom for atom in zero.atoms if isinstance(atom, Opaque) and atom.unknowns]
+def without_functions(polynomial: Polynomial, is_equation: bool) -> Polynomial:
+    """One that has the same sign wherever this is defined; for an equation, perhaps only the same zeros."""
+    functions = [atom for atom in polynomial.atoms if isinstance(atom, Opaque) and atom.unknowns]
     if len(functions) != 1:
-        return zero
+        return polynomial
     (function,) = functions
-    rest = Polynomial({monomial: value for monomial, value in zero.terms.items() if function not in dict(monomial)})
-    multiple = Polynomial({each - {(function, 1)}: value for each, value in (zero - rest).terms.items()})
+    rest = Polynomial({each: value for each, value in polynomial.terms.items() if function not in dict(each)})
+    multiple = Polynomial({each - {(function, 1)}: value for each, value in (polynomial - rest).terms.items()})
     if function in multiple.atoms:
-        return zero
+        return polynomial
     if not rest and function.operator == "exp":
         return multiple
-    if rest.unknowns or multiple.unknowns or not sign(multiple.exact()):
-        return zero
-    target = Ratio.reduced(-rest, multiple, False).whole
+    if function.operator == "/" and is_equation and any(isinstance(atom, Opaque) for atom in rest.atoms):
+        top, bottom = function.arguments
+        return without_functions(multiple * top + rest * bottom, is_equation)
+    if rest.unknowns or multiple.unknowns or not (direction := sign(multiple.exact())):
+        return polynomial
+    undone = _undone(function, Ratio.reduced(-rest, multiple, False).whole, is_equation)
+    return polynomial if undone is None else without_functions(undone * direction, is_equation)
+
+
+def _undone(function: Opaque, target: Polynomial, is_equation: bool) -> Polynomial | None:
+    """Has the sign of `function - target`."""
     first, side = function.arguments[0], sign(target.exact())
     match function.operator:
         case "exp":
-            return without_functions(first - opaque("log", target)) if side > 0 else ONE
+            return first - opaque("log", target) if side > 0 else ONE
         case "log":
-            return without_functions(first - opaque("exp", target))
+            return first - opaque("exp", target)
         case "erf":
-            return without_functions(first - opaque("erfinv", target)) if abs(target.exact()) < 1 else ONE
-        case "/":
-            return without_functions(first - target * function.arguments[1])
-        case "^" if (first.constant or 0) > 0 and first.constant != 1:
-            return (
-                without_functions(function.arguments[1] * opaque("log", first) - opaque("log", target))
-                if side > 0
-                else ONE
-            )
-    return zero
+            return first - opaque("erfinv", target) if abs(target.exact()) < 1 else ONE * -side
+        case "/" if is_equation:
+            return first - target * function.arguments[1]
+        case "^" if (base := first.constant or 0) > 0 and base != 1:
+            if side <= 0:
+                return ONE
+            if (power := _whole_power(Fraction(base), target)) is not None:
+                return (function.arguments[1] - power) * (1 if base > 1 else -1)
+            return function.arguments[1] * opaque("log", first) - opaque("log", target)
+    return None
+
+
+def _whole_power(base: Fraction, target: Polynomial) -> int | None:
+    """So that (1/2)^n = 1/64 gives 6, and not log(64)/log(2)."""
+    if target.constant is None:
+        return None
+    value = Fraction(target.constant)
+    size = round(math.log(value.numerator * value.denominator, base.numerator * base.denominator))
+    return next((power for power in (size, -size) if base**power == value), None)

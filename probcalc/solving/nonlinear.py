@@ -14,7 +14,7 @@ from probcalc.errors import GaveUpError
 from probcalc.model.expressions import Prob, Symbol
 from probcalc.model.numbers import Exact, approximately
 from probcalc.solving.graph import bits
-from probcalc.solving.polynomial import HAPPENS, Atom, Constraint, Opaque, Polynomial, Ratio, exact_atom
+from probcalc.solving.polynomial import HAPPENS, PIECEWISE, Atom, Constraint, Opaque, Polynomial, Ratio, exact_atom
 from probcalc.solving.region import End, Point, Range
 from probcalc.solving.worlds import Worlds
 
@@ -109,6 +109,11 @@ class NonlinearRegion:
         if atom.operator == "/":
             top, bottom = map(self._polynomial, atom.arguments)
             self._facts.append(real * bottom == top)
+        elif atom.operator in PIECEWISE:
+            parts = list(map(self._polynomial, atom.arguments))
+            parts += [-parts[0]] if atom.operator == "abs" else []
+            self._facts += [real <= part if atom.operator == "min" else real >= part for part in parts]
+            self._facts.append(z3.Or([real == part for part in parts]))
         elif exponent is not None and max(abs(exponent.numerator), exponent.denominator) <= 100:
             above = z3.Product([self._polynomial(atom.arguments[0])] * abs(exponent.numerator))
             raised = z3.Product([real] * exponent.denominator)

@@ -18,6 +18,7 @@ Atom = Hashable
 """An unknown: a symbol, the probability of an event, an entry of a table, or an `Opaque` function of those."""
 Monomial = frozenset[tuple[Atom, int]]
 UNIT: Monomial = frozenset()
+PIECEWISE = ("min", "max", "abs")
 
 
 class Polynomial:

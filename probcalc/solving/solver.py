@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import cached_property
 
 from probcalc import timelimit
 from probcalc.errors import GaveUpError
+from probcalc.model.distributions import counts_in
 from probcalc.model.exact import as_term, evaluate
 from probcalc.model.expressions import ZERO, Event, Prob, Symbol, Term, measures, substitute, variables_of
 from probcalc.model.facts import Declaration, Fact, Relation, names_in
@@ -97,7 +99,17 @@ class Solver:
     def consistent(self, facts: Iterable[Fact] | None = None) -> bool:
         """Whether the facts can all be true. Only what is connected to `facts` is looked at."""
         firsts = [(fact.names or ("",))[0] for fact in (self.problem.facts if facts is None else facts)]
-        return all(self.system([name]).consistent for name in {self._groups[name]: name for name in firsts}.values())
+        names = {self._groups[name]: name for name in firsts}.values()
+        return all(self.system([name]).consistent and not self.fractional_count([name]) for name in names)
+
+    def fractional_count(self, names: Sequence[str]) -> tuple[Term, Exact] | None:
+        """The engines take every symbol for a real number, even one that counts trials or balls."""
+        values = ((count, self.number(count)) for count in self._counts(names))
+        return next((pair for pair in values if pair[1] is not None and getattr(pair[1], "denominator", 0) != 1), None)
+
+    def _counts(self, names: Sequence[str]) -> list[Term]:
+        has_experiments = any(structure.cases for structure in self.system(names).factoring.structures)
+        return list(dict.fromkeys(counts_in(self.facts_about(names)))) if has_experiments else []
 
     def pose(self, term: Term, extra: Sequence[Relation] = ()) -> Posed:
         names = [*term.variables, *term.symbols, *(name for relation in extra for name in names_in(relation))]
@@ -278,7 +290,9 @@ class Solver:
         return None
 
     def _clamped(self, term: Term, found: Range) -> Range:
-        """Whatever the engines could not prove, a probability lies between 0 and 1."""
+        """Whatever the engines could not prove, a probability lies between 0 and 1, and a count is whole."""
+        if term.symbols and term in self._counts(term.symbols):
+            return Range(self._whole_end(term, found.lower, 1), self._whole_end(term, found.upper, -1), found.gaps)
         if not isinstance(term, Prob):
             return found
         lower, upper = found.lower, found.upper
@@ -287,3 +301,13 @@ class Solver:
         if upper.value is None or upper.value > 1:
             upper = End(Fraction(1), False, tight=False)
         return Range(lower, upper, found.gaps)
+
+    def _whole_end(self, count: Term, end: End, inwards: int) -> End:
+        if end.value is None:
+            return end
+        value = end.value * inwards
+        whole = Fraction(inwards * (math.floor(value) + 1 if end.open else math.ceil(value)))
+        try:
+            return End(whole, False, self.possible([Relation("=", count, as_term(whole))]))
+        except GaveUpError:
+            return End(whole, False, tight=False)

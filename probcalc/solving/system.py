@@ -7,13 +7,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 from itertools import product
 from typing import TYPE_CHECKING, NamedTuple
 
 from probcalc import limits, timelimit
-from probcalc.errors import GaveUpError
+from probcalc.errors import GaveUpError, InputError
 from probcalc.model.expressions import And, Is, Measure, Prob, Random, Symbol, Term, measures
 from probcalc.model.facts import Claim, Relation
 from probcalc.model.numbers import sign
@@ -21,7 +22,7 @@ from probcalc.model.variables import Variable
 from probcalc.solving.factoring import Factoring
 from probcalc.solving.inverses import without_functions
 from probcalc.solving.linear import LinearRegion
-from probcalc.solving.polynomial import HAPPENS, Atom, Constraint, Opaque, Polynomial, Ratio
+from probcalc.solving.polynomial import HAPPENS, PIECEWISE, Atom, Constraint, Opaque, Polynomial, Ratio
 from probcalc.solving.region import Point
 from probcalc.solving.translation import Translation
 from probcalc.solving.worlds import Worlds, assignments
@@ -53,8 +54,8 @@ def _undecided(constraints: Iterable[Constraint]) -> list[Constraint]:
     """Without repeats, or those that hold whatever the unknowns are."""
     kept: dict[Constraint, None] = {}
     for constraint in constraints:
-        if constraint.sign == "=" and not constraint.polynomial.is_linear:
-            constraint = Constraint(without_functions(constraint.polynomial), "=")
+        if not constraint.polynomial.is_linear:
+            constraint = Constraint(without_functions(constraint.polynomial, constraint.sign == "="), constraint.sign)
         polynomial, relation = constraint
         if polynomial.unknowns:
             kept[constraint] = None
@@ -81,9 +82,9 @@ class System:
         translated = [(relation, translation.relation(relation, {})) for relation in translation.relations]
         given = [*translation.constraints, *(each for _, constraints in translated for each in constraints)]
         self.shared = shared | self._tied(unknowns_of(given)) | self._overlaps()
-        given += self._agreements()
-        self.linear = _undecided(each for each in given if each.polynomial.is_linear)
-        self.nonlinear = _undecided(each for each in given if not each.polynomial.is_linear)
+        given = _undecided([*given, *self._agreements()])
+        self.linear = [each for each in given if each.polynomial.is_linear]
+        self.nonlinear = [each for each in given if not each.polynomial.is_linear]
         self._linearise([pair for pair in translated if not all(each.polynomial.is_linear for each in pair[1])])
 
     def _tied(self, unknowns: Iterable[Atom]) -> frozenset[str]:
@@ -238,16 +239,18 @@ class System:
     @cached_property
     def consistent(self) -> bool:
         """False only when the facts are proved to clash."""
-        if not self._base.allows() or _IMPOSSIBLE in self.nonlinear:
+        if not self._base.allows():
             return False
         if not self.nonlinear or self._has_witness(self.nonlinear):
             return True
-        allowed = self.polynomial_region(self.nonlinear).allows(timelimit.remaining() * 0.9)
+        region = self.polynomial_region(self.nonlinear)
+        allowed = region.allows(timelimit.remaining() * 0.9)
         atoms = (atom for polynomial, sign in self.nonlinear if sign in ("=", ">=") for atom in polynomial.atoms)
         if allowed and any(
-            isinstance(atom, Opaque) and atom.unknowns and atom.operator not in ("/", "sqrt") for atom in atoms
+            isinstance(atom, Opaque) and atom.unknowns and atom.operator not in ("/", "sqrt", *PIECEWISE)
+            for atom in atoms
         ):
-            raise GaveUpError(_TRANSCENDENTAL)
+            self._checked_point(region, self.nonlinear, ())
         return allowed
 
     def _widened(self, unknowns: Iterable[Atom]) -> System:
@@ -293,8 +296,18 @@ class System:
         # A need that only keeps a denominator from zero is not put in doubt by bracketing a constant.
         in_doubt = any(each.sign in ("=", ">=") for each in needs) or unknowns
         if point is not None and polynomial.relaxed and in_doubt:
-            raise GaveUpError(_TRANSCENDENTAL)
+            return self._checked_point(polynomial, needs, wanted)
         return point
+
+    def _checked_point(self, relaxed: NonlinearRegion, needs: Sequence[Constraint], wanted: Sequence[Atom]) -> Point:
+        """What a relaxed region allows counts only once it is seen to meet every constraint exactly."""
+        constraints, unknowns = self.relevant(needs, wanted)
+        point = relaxed.point(unknowns) or {}
+        with suppress(ZeroDivisionError, InputError):
+            if point and all(isinstance(value, Fraction) for value in point.values()):
+                if not _undecided(Constraint(polynomial.replace(point), sign) for polynomial, sign in constraints):
+                    return point
+        raise GaveUpError(_TRANSCENDENTAL)
 
     @cached_property
     def coefficients(self) -> list[Atom]:

@@ -221,7 +221,7 @@ def named_distribution(known: Knowledge, goal: Goal) -> Iterator[Move]:
         FAMILIES[case.family],
         f"{name} is {described(case, parameters, known.write)}{' here' * (goal.given != ALWAYS)}.",
     )
-    if case.family == "uniform":
+    if case.family == "uniform" and variable.is_finite:
         support = family.support(parameters)
         yield Move("count", (), _constant(_over(sum(value in support for value in values), len(support))), note=note)
         return
@@ -313,4 +313,22 @@ def table_entry(known: Knowledge, goal: Goal) -> Iterator[Move]:
             yield Move("count", (), _constant(right), note=f"{note}.")
 
 
-RULES = [equally_likely, named_distribution]
+def next_draw(known: Knowledge, goal: Goal) -> Iterator[Move]:
+    """From an urn whose counts are symbols, once the other draws are known."""
+    term = known.term(goal)
+    cases = known.cases(term.event.variables[0]) if len(term.event.variables) == 1 else []
+    drawn = ex.assignment(term.given)
+    if len(cases) != 1 or not drawn or _size(known, cases[0].variable) or cases[0].given != TRUE:
+        return
+    (case,) = cases
+    if not drawn.keys() <= set(case.batch) - {case.variable} or any(count.random for count in case.parameters):
+        return
+    counts = dict(zip(case.outcomes, case.parameters, strict=True))
+    wanted = [kind for kind in counts if term.event.at({case.variable: kind})]
+    gone = sum(kind in wanted for kind in drawn.values())
+    top = ex.subtract(add(counts[kind] for kind in wanted), *([Number(gone)] if gone else []))
+    bottom = add([*case.parameters, ex.minus(Number(len(drawn)))])
+    yield Move("count", (), _constant(divide(top, bottom)), note=f"{top!r} of the {bottom!r} that are left would do.")
+
+
+RULES = [equally_likely, named_distribution, next_draw]
