@@ -32,6 +32,9 @@ G in {A, B, C}; P(G) = {0.2, 0.5, 0.3}; R in {Pass, Fail}; P(R) = {0.2, 0.8}; P(
 (c) P(K | Z) = ?
 (d) P(K) = 0.4 ?
 (e) independent K, Z ?
+problem 5
+independent U, V; exclusive U, T; P(U) = 0.5; P(T) = 0.2
+(a) independent U, T ?
 """
 HOMEWORK = ROOT / "examples" / "homework"
 
@@ -115,6 +118,8 @@ ANSWERS = [
     ("2 (c)", "(c) 0 - 0.3", "correct", 1),
     ("1 (a)", "(a) 1 - P(not T or False) = 0.067", "correct", 1),
     ("2 (c)", "(c) at least 0 and at most 0.3", "correct", 1),
+    ("5 (a)", "independent U, V\nno", "correct", 1),
+    ("5 (a)", "U and V are independent.\nexclusive U, T", "missing", 0),
     ("4 (a)", "(a) B is a clear winner", "correct", 1),
     ("4 (a)", "(a) a or b", "wrong", 0),
     ("4 (b)", "(b) Pass: 0.2, Fail: 0.8", "correct", 1),

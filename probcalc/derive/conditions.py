@@ -105,7 +105,7 @@ def _compared(value: Exact, sign: str) -> Relation:
     left = sympy.Add(*(each for each in terms if not each.could_extract_minus_sign()))
     right = left - sympy.Add(*terms)
     if not left.free_symbols:
-        left, right, sign = right, left, sign.translate(str.maketrans("<>", "><"))
+        left, right, sign = right, left, ex.MIRRORED[sign]
     if not right.free_symbols and (factor := left.as_coeff_Mul()[0]) > 0:
         left, right = left / factor, right / factor
     return Relation(sign, as_term(algebra.lower(left)), as_term(algebra.lower(right)))

@@ -65,7 +65,7 @@ def reason_for(solver: Solver, relations: list[Relation], holds: str, write: Not
             return f"{found[0]}, {'but' if holds == 'no' else 'and'} {found[1]}.{more}", steps
         if found:
             bound = relation.right if sides[0] is relation.left else relation.left
-            sign = relation.sign if sides[0] is relation.left else relation.sign.translate(str.maketrans("<>", "><"))
+            sign = relation.sign if sides[0] is relation.left else ex.MIRRORED[relation.sign]
             words = {
                 "=": "",
                 "!=": "different from ",

@@ -10,7 +10,8 @@ from probcalc.grade.key import Part
 from probcalc.grade.sides import LONGEST_LINE, is_same, names_probability, parsed, row_of
 from probcalc.meaning import claims
 from probcalc.model.expressions import Measure, Shorthand, Term
-from probcalc.model.questions import Consistent, HowMuch, HowSpread, Whether
+from probcalc.model.problem import lines_of
+from probcalc.model.questions import Consistent, HowMuch, HowSpread, Whether, names_asked
 from probcalc.syntax.mends import nearest
 from probcalc.syntax.script import split_line
 from probcalc.syntax.source import Source
@@ -117,6 +118,8 @@ class Reader:
         if isinstance(current.question, Whether | Consistent) and not announced:
             # Numbers are only working here, and the verdict may come on a later line.
             is_value = bool(_VERDICT.search(text)) or (is_value and text[0].isalpha())
+            if not labelled and _is_about_something_else(text, current):
+                return
             if is_open and is_value:
                 found.put(current, text, firm=True)
                 return
@@ -203,6 +206,17 @@ class Reader:
                 )
                 return part.question if is_asked else question.term
         return None
+
+
+def _is_about_something_else(text: str, part: Part) -> bool:
+    """Such as a restated given, which says "independent" without being a verdict."""
+    if _WORDS.fullmatch(text):
+        return False
+    words = _texts(_essential(text.rstrip(".")))
+    others = part.problem.variables.keys() - set(names_asked(part.question))
+    return not others.isdisjoint(words) or any(
+        words == _texts(_essential(each)) for each in lines_of(part.problem.stated)
+    )
 
 
 def _names_event(label: re.Match[str], current: Part | None) -> bool:

@@ -7,6 +7,7 @@ from probcalc.meaning import events, terms
 from probcalc.meaning.scope import Scope, located, match_value, no_such_value, truth_value
 from probcalc.model.distributions import value_range
 from probcalc.model.expressions import (
+    MIRRORED,
     Choice,
     Compare,
     Event,
@@ -15,10 +16,13 @@ from probcalc.model.expressions import (
     Label,
     Member,
     Not,
+    Operation,
     Random,
     Term,
+    all_of,
     any_of,
     has_value,
+    minus,
     negation,
     value_term,
 )
@@ -49,7 +53,16 @@ def comparison(scope: Scope, sign: str, left: Node, right: Node, whole: Node) ->
     if any(labelled) and (sign not in ("=", "!=") or not all(side.random or isinstance(side, Label) for side in sides)):
         word = scope.typed(left if labelled[0] else right)
         raise whole.error(f"{word} has words for values, so it has no order; use = or list them: {word} in {{…}}")
+    match sides:
+        case [Operation("abs", (inner,)), bound] if sign[0] in "<>" and _is_endless(scope, inner):
+            below = Compare(MIRRORED[sign], inner, minus(bound))
+            ends = [_checked(scope, end, whole) for end in (below, Compare(sign, inner, bound))]
+            return all_of(ends) if sign[0] == "<" else any_of(ends)
     return _checked(scope, Compare(sign, *sides), whole)
+
+
+def _is_endless(scope: Scope, term: Term) -> bool:
+    return not all(scope.problem.variables[name].is_finite for name in term.variables)
 
 
 def _checked(scope: Scope, event: Compare | Member, node: Node) -> Event:

@@ -14,6 +14,10 @@ P(A or B) = ?                                # a value, or bounds if the facts l
 P(A or B) = ? assuming independent A, B      # for this line only
 P(A or B) > 0.3 ?                            # yes, no or depends
 consistent ?""",
+    "bayes": """\
+P(Ill) = 0.01; P(Positive | Ill) = 0.8; P(Positive | not Ill) = 0.1
+P(Ill | Positive) = ?          # just ask: the working uses Bayes' rule where it fits
+show tree Ill, Positive""",
     "independence": """\
 independent A, B, C            # mutually
 pairwise independent D, E, F

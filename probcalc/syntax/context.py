@@ -19,6 +19,10 @@ _EVENT_CALLS = spellings.PROBABILITY | {"N", "odds"}
 def resolve(tokens: list[Token], is_number: IsNumber) -> list[Token]:
     """The tokens of one statement, ready for the parser."""
     tokens = _join_phrases(_mark_label_and_points(tokens))
+    first = int(tokens[0].kind == "LABEL")
+    if len(tokens) > first + 3 and tokens[first].word == "are" and tokens[first + 1].kind == "NAME":
+        if any(token.sign == "?" for token in tokens):  # Are A and B independent?
+            del tokens[first]
     events_outside = tokens[0].word in _EVENT_STATEMENTS
     opened: list[int] = []
     for index, token in enumerate(tokens):

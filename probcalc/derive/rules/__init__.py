@@ -14,6 +14,7 @@ RULES: list[Rule] = [
     unions.addition,
     unions.addition_backwards,
     unions.difference,
+    unions.without_either,
     unions.exclusive_cases,
     conditioning.bayes,
     conditioning.definition,

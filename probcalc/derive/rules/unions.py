@@ -160,6 +160,19 @@ def difference(known: Knowledge, goal: Goal) -> Iterator[Move]:
                     yield Move(rule, (other, known.goal(gap, given)), build, 3)
 
 
+def without_either(known: Knowledge, goal: Goal) -> Iterator[Move]:
+    """`A and not B and not C` is A without its overlaps with B and C, as in a Venn diagram of three."""
+    diagram = known.diagram
+    parts = diagram.conjuncts(goal.event)
+    left_out = [part for part in parts if is_negative(diagram.form(part))]
+    if len(left_out) == 2 < len(parts):
+        whole = diagram.all_of(part for part in parts if part not in left_out)
+        overlaps = _overlaps(known, [diagram.both(whole, diagram.opposite(part)) for part in left_out], goal.given)
+        terms = [(1, known.goal(whole, goal.given)), *((-sign, term) for sign, term in overlaps or ())]
+        if len(terms) > 1:
+            yield _signed_sum("addition", terms, 3)
+
+
 def exclusive_cases(known: Knowledge, goal: Goal) -> Iterator[Move]:
     diagram = known.diagram
     paths = list(islice(diagram.paths(goal.event), _MOST_CASES + 1))
