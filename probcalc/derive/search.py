@@ -110,8 +110,11 @@ class Search:
             moves = [move for move in rules.moves(self._known, goal) if not (move.fact and move.fact is self._without)]
             if goal not in self._expanded:
                 self._expand(goal, moves)
+            reached = self._best.get(goal)
             for move in moves:
                 wanted = [premise for premise in move.premises if premise not in self._givens]
+                if reached and _STEP * (1 + len(set(wanted))) + move.clumsiness >= reached.cost:
+                    continue  # even with one step for each premise, it would be no shorter
                 head_start = len(move.premises) - len(wanted)
                 ahead = promise + max(0.05, 0.4 + 0.6 * len(wanted) - 0.8 * head_start + move.clumsiness / 20)
                 for premise in wanted:
