@@ -60,6 +60,30 @@ def test_d_separation_agrees_with_enumeration(seed):
     assert record["holds"] == ("yes" if apart else "depends")
 
 
+@pytest.mark.parametrize("seed", seeds(20))
+def test_a_verdict_on_incomplete_tables_allows_for_the_truth(seed):
+    rng = rng_for(f"gaps{seed}")
+    domains, parents, tables, joint = oracle.random_network(rng, rng.randint(3, 4), zeros=0)
+    facts = oracle.table_facts(parents, tables)
+    facts = rng.sample(facts, len(facts) - rng.randint(1, 3))
+    a, b, given = (oracle.is_value(name, domains[name][0]) for name in rng.sample(list(domains), 3))
+    both = oracle.all_of([a, b])
+    gap = oracle.probability(joint, both, given) - math.prod(oracle.probability(joint, each, given) for each in (a, b))
+    script = "\n".join([*oracle.declarations(domains), oracle.network_line(parents), *facts])
+    for sign, true in (("=", gap == 0), (">", gap > 0), ("<", gap < 0)):
+        claim = f"{oracle.written(both, given)} {sign} {oracle.written(a, given)} * {oracle.written(b, given)}"
+        assert one(f"{script}\n{claim} ?", explain=False)["holds"] in ("depends", "yes" if true else "no")
+
+
+def test_explaining_away_with_two_entries_known_shows_both_sides():
+    record = one(
+        "network A -> C, B -> C, C -> D, D -> E; P(C | A, B) = 0.9; P(D | C) = 0.7; independent A, B given E ?",
+        timeout=60,
+    )
+    assert record["holds"] == "depends"
+    assert sorted(example["holds"] for example in record["examples"]) == [False, True]
+
+
 def factored(rng):
     """Events that are independent, outright or given C, with one more that depends on them all."""
     given = rng.random() < 0.5

@@ -239,6 +239,10 @@ class Ratio(NamedTuple):
     def plus(self, other: Ratio) -> Ratio:
         if self.bottom == other.bottom:
             return Ratio.reduced(self.top + other.top, self.bottom, self.positive)
+        for low, high in ((self, other), (other, self)):
+            # As in P(A and B | C) against P(A | C) P(B | C), where a third P(C) would swell every later step.
+            if high.bottom.degree == 2 * low.bottom.degree and high.bottom == low.bottom**2:
+                return Ratio.reduced(low.top * low.bottom + high.top, high.bottom, high.positive)
         top = self.top * other.bottom + other.top * self.bottom
         return Ratio.reduced(top, self.bottom * other.bottom, self.positive and other.positive)
 

@@ -6,7 +6,7 @@ What the linear facts fix is put into the others, which makes most independence 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
@@ -48,6 +48,16 @@ class Posed(NamedTuple):
 
 def unknowns_of(constraints: Iterable[Constraint], more: Iterable[Atom] = ()) -> list[Atom]:
     return list(dict.fromkeys([*(unknown for each in constraints for unknown in each.polynomial.unknowns), *more]))
+
+
+def _guesses(atoms: Collection[Atom]) -> Iterator[dict[Atom, Fraction]]:
+    """Small enough for any row of a table. Unequal values break a coincidence, and equal ones make independence."""
+    symbols: list[Atom] = [atom for atom in atoms if isinstance(atom, Symbol)]
+    free = [atom for atom in atoms if not isinstance(atom, Prob)]
+    for chosen in [symbols, free] if 0 < len(symbols) < len(free) else [free] if free else []:
+        yield {atom: Fraction(3 + index % 7, 11 * len(chosen)) for index, atom in enumerate(chosen)}
+    if symbols != free:
+        yield dict.fromkeys(free, Fraction(1, len(free) + 1))
 
 
 def _undecided(constraints: Iterable[Constraint]) -> list[Constraint]:
@@ -224,17 +234,17 @@ class System:
         return all(each.polynomial.is_linear for each in self.relevant(needs, unknowns)[0])
 
     def _has_witness(self, needs: Sequence[Constraint]) -> bool:
-        """Symbols are mostly free, so arbitrary values for them mostly leave linear facts that can be met."""
+        """Symbols and table entries are mostly free, so guesses at them mostly leave linear facts that can be met."""
         constraints, unknowns = self.relevant(needs, ())
         atoms = dict.fromkeys(atom for each, _ in constraints if not each.is_linear for atom in each.atoms)
-        symbols = [atom for atom in atoms if isinstance(atom, Symbol)]
-        if not symbols or any(isinstance(atom, Opaque) for atom in atoms):
+        if any(isinstance(atom, Opaque) for atom in atoms):
             return False
-        guess = {symbol: Fraction(3 + index % 7, 11 * len(symbols)) for index, symbol in enumerate(symbols)}
-        left = _undecided(Constraint(polynomial.replace(guess), sign) for polynomial, sign in constraints)
-        if _IMPOSSIBLE in left or not all(each.polynomial.is_linear for each in left):
-            return False
-        return LinearRegion(self.worlds(unknowns), left, unknowns_of(left)).allows()
+        for guess in _guesses(atoms):
+            left = _undecided(Constraint(polynomial.replace(guess), sign) for polynomial, sign in constraints)
+            is_open = _IMPOSSIBLE not in left and all(each.polynomial.is_linear for each in left)
+            if is_open and LinearRegion(self.worlds(unknowns), left, unknowns_of(left)).allows():
+                return True
+        return False
 
     @cached_property
     def consistent(self) -> bool:
