@@ -25,7 +25,10 @@ class Bench:
     def __init__(self, scratch, peers, networks):
         self.scratch, self._peers, self.networks = scratch, peers, networks
         self.failed = False
-        self.restaurant = self.ours((EXAMPLES / "restaurant.prob").read_text())
+
+    def restaurant(self):
+        """Timed afresh beside each job, as a machine's pace drifts over a long run."""
+        return self.ours((EXAMPLES / "restaurant.prob").read_text())
 
     def file(self, text, name="input.prob"):
         path = self.scratch / name
@@ -49,12 +52,12 @@ class Bench:
         """How many times as fast we are, if the answers agree."""
         if not ours.output:
             return "we are stopped"
-        if theirs.status:
-            return "peer fails or is stopped"
         records = json.loads(ours.output)["results"]
         mine = [number for record in records for number in _numbers(record)]
         if len(mine) < len(records):
             return f"we give up on {len(records) - len(mine)}"
+        if theirs.status:
+            return "peer is stopped" if theirs.status < 0 else "peer fails"
         other = json.loads(theirs.output.splitlines()[-1])
         if not all(math.isclose(a, b, abs_tol=1e-5) for a, b in zip(mine, other, strict=True)):
             self.failed = True
@@ -62,7 +65,7 @@ class Bench:
         return f"{theirs.seconds / ours.seconds:.1f}×"
 
     def relative(self, ours, base=None):
-        return "fails" if ours.status else f"{ours.seconds / (base or self.restaurant).seconds:.1f}"
+        return "fails" if ours.status else f"{ours.seconds / (base or self.restaurant()).seconds:.1f}×"
 
 
 def _numbers(record):
@@ -88,7 +91,7 @@ def peers(bench):
         row(job, name, bench.versus(ours, theirs), round(ours.megabytes), round(theirs.megabytes))
 
     for name, module in (("sympy.stats", "sympy"), ("ProbLog", "problog"), ("Lea", "lea")):
-        compare("Restaurant problem", name, bench.restaurant, bench.peer(module, "restaurant"))
+        compare("Restaurant problem", name, bench.restaurant(), bench.peer(module, "restaurant"))
     compare("Sum of 4 dice, given one", "sympy.stats", bench.ours(workloads.dice(4, 14)), bench.peer("sympy", "dice"))
     for seed in (1, 2, 3):
         script, job = workloads.entangled(14, seed)
@@ -197,7 +200,7 @@ def growth(bench):
         row(
             job,
             " and ".join(f"{size:,}" for size in sizes),
-            *(f"{bench.relative(small)}, ×{bench.relative(large, small)}" for small, large in timings),
+            *(f"{bench.relative(small)}, then {bench.relative(large, small)}" for small, large in timings),
             " and ".join(f"{each.megabytes:.0f}" for each in timings[0]),
         )
 
@@ -215,10 +218,8 @@ def main():
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(Path(scratch), arguments.peers, arguments.networks)
-        print(
-            f"The restaurant problem takes {bench.restaurant.seconds * 1000:.0f} ms "
-            f"and {bench.restaurant.megabytes:.0f} MB."
-        )
+        unit = bench.restaurant()
+        print(f"The restaurant problem takes {unit.seconds * 1000:.0f} ms and {unit.megabytes:.0f} MB.")
         for name in arguments.sections or SECTIONS:
             SECTIONS[name](bench)
     return bench.failed

@@ -4,16 +4,17 @@ import os
 import subprocess
 import sys
 import tempfile
-import threading
 import time
 from contextlib import ExitStack
+from pathlib import Path
 from typing import NamedTuple
 
 import pexpect
 
-_ENOUGH_SECONDS, _MOST_RUNS, _MOST_SECONDS = 2, 7, 120
+_ENOUGH_SECONDS, _MOST_RUNS, _MOST_SECONDS = 2, 7, 180
 # Peers would otherwise be timed on kernels that some machines force on OpenBLAS.
 _ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith(("OPENBLAS_", "PROBCALC_"))}
+_LAUNCH = [sys.executable, "-S", Path(__file__).with_name("launch.py"), str(_MOST_SECONDS)]
 PROBCALC = [sys.executable, "-m", "probcalc"]
 
 
@@ -26,21 +27,12 @@ class Timing(NamedTuple):
 
 def _once(command):
     with tempfile.TemporaryFile() as output:
-        start = time.perf_counter()
-        process = subprocess.Popen(command, stdout=output, stderr=subprocess.DEVNULL, env=_ENVIRONMENT)
-        stop = threading.Timer(_MOST_SECONDS, process.kill)
-        stop.start()
-        _, status, usage = os.wait4(process.pid, 0)
-        stop.cancel()
-        seconds = time.perf_counter() - start
-        process.returncode = os.waitstatus_to_exitcode(status)
-        output.seek(0)
-        return Timing(
-            seconds,
-            usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3),
-            output.read().decode(),
-            process.returncode,
+        report = subprocess.run(
+            [*_LAUNCH, *command], stdout=output, stderr=subprocess.PIPE, env=_ENVIRONMENT, check=True
         )
+        seconds, megabytes, status = report.stderr.split()
+        output.seek(0)
+        return Timing(float(seconds), float(megabytes), output.read().decode(), int(status))
 
 
 def fastest(measure):
