@@ -100,6 +100,8 @@ AS_SAVED = {
     "trailing separators": CLEAN.replace("\n", ",\n"),
     "spaces and case": CLEAN.replace("sunny,1", " SUNNY , 1").replace("no", "No", 1),
     "capitals and a full stop": CLEAN.upper().replace("SUNNY,1", "SUNNY.,1"),
+    "a full stop after the last no": CLEAN.rstrip() + ".",
+    "a no in italic letters": CLEAN.replace("no", "𝑛𝑜", 1),
     "row numbers": "".join(f"{index or ''},{line}\n" for index, line in enumerate(CLEAN.splitlines())),
     "a separator hint": "sep=;\n" + CLEAN.replace(",", ";"),
 }

@@ -60,7 +60,7 @@ class ColumnBuilder:
         distinct = tuple(dict.fromkeys(values.values()))
         variable = variable_with(name, distinct) if len(distinct) <= 2 else Variable(name, "finite", distinct)
         if variable.is_event:
-            values = {label: TRUTH_WORDS[label.lower()] for label in values}
+            values = {label: TRUTH_WORDS[str(word).lower()] for label, word in values.items()}
         elif variable.is_numeric:
             variable = Variable(name, "finite", tuple(sorted(distinct, key=float)))
         return Column(variable, [None if label is None else values[label] for label in labels], self._rows)
