@@ -36,7 +36,9 @@ class Working:
         for fact in self.facts:
             match fact.claim:
                 case Relation("=", ex.Measure() | Shorthand() | ex.Symbol() as left, right) if not right.measured:
-                    if not (left.symbols and right.symbols) and (left not in self.values or not right.symbols):
+                    # A head count's symbols are only those of its population.
+                    is_plain = not left.symbols or (isinstance(left, Shorthand) and left.name == "N")
+                    if not right.symbols or (is_plain and left not in self.values):
                         self.values[left] = right
 
     @cached_property

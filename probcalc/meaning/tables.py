@@ -159,10 +159,18 @@ def _count_heads(
         if number and number.constant is not None
     }
     total = _grand_total([row for row in rows if row], [column for column in columns if column], known)
+    inner = [
+        number
+        for row, numbers in zip(rows, entries, strict=True)
+        for column, number in zip(columns, numbers, strict=True)
+        if row and column
+    ]
     if total == 0:
         raise node.error("these counts add up to zero; a table needs at least one head")
     if total is not None:
         definitions.set_population(scope, Number(total), node.span)
+    elif scope.problem.population is None and len(inner) > 1 and all(each and not each.measured for each in inner):
+        definitions.set_population(scope, add(filter(None, inner)), node.span)
     elif scope.problem.population is None:
         if not scope.knows("population"):
             scope.define("population", Symbol("population"), node.span)
