@@ -10,6 +10,8 @@ import pytest
 from support import one, rng_for, run, seeds
 from test_models import assert_working_checks
 
+import probcalc
+
 
 def experiments(rng):
     sides, p = rng.randint(2, 4), Fraction(rng.randint(1, 4), 5)
@@ -208,3 +210,23 @@ def test_an_inequality_in_a_function_of_a_symbol(seed):
 def test_a_count_is_whole():
     assert one("X ~ binomial(n, 0.1); P(X >= 1) > 0.95; n = ?")["lower"] == "29"
     assert one("X ~ binomial(n, p)\nE[X] = 3\nP(A) = 0.5\nVar[X] = 1.7\nconsistent ?")["conflict"] == [1, 2, 4]
+
+
+@pytest.mark.parametrize(
+    ("question", "decimal"),
+    [
+        ("P(Z > 100)", "1.344e-2174"),
+        ("P(Z > 400)", "2.756e-34747"),
+        ("P(Z < 400)", "1 - 2.756e-34747"),
+        ("P(Z > 251 | Z > 250)", "1.612e-109"),
+        ("P(1 < Z < 1e99)", "0.1587"),
+        ("P(Z < 1e99)", "1.000"),
+    ],
+)
+def test_far_tails_of_a_normal(question, decimal):
+    assert str(probcalc.solve(f"Z ~ normal(0, 1); {question}")).splitlines()[0].endswith(f"≈ {decimal}")
+
+
+def test_a_tail_too_small_to_write_spoils_only_its_question():
+    refused, after = run("Z ~ normal(0, 1)\n2 * P(Z > 1e99) = ?\nP(Z > 0) = ?")
+    assert (refused["kind"], refused["line"], after["exact"]) == ("error", 2, "1/2")

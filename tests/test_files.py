@@ -162,3 +162,8 @@ def test_naive_bayes_against_counting(tmp_path, seed):
         tmp_path, "d.csv", content, f'data "d.csv"\nfit naive bayes Class with smoothing 1\nP(one | {evidence})'
     )
     assert Fraction(record["exact"]) == scores["one"] / sum(scores.values())
+
+
+def test_numbers_beyond_floats_in_data(tmp_path):
+    (record,) = with_file(tmp_path, "d.csv", "Size\n1e999\n2\n1e-999\n", 'data "d.csv"\nP(Size > 1)')
+    assert record["exact"] == "2/3"

@@ -5,6 +5,7 @@ from array import array
 from collections.abc import Container, Sequence
 from decimal import Decimal
 from fractions import Fraction
+from typing import Any
 
 from probcalc.errors import InputError
 from probcalc.model.data import Column
@@ -62,8 +63,13 @@ class ColumnBuilder:
         if variable.is_event:
             values = {label: TRUTH_WORDS[str(word).lower()] for label, word in values.items()}
         elif variable.is_numeric:
-            variable = Variable(name, "finite", tuple(sorted(distinct, key=float)))
+            variable = Variable(name, "finite", tuple(sorted(distinct, key=_size)))
         return Column(variable, [None if label is None else values[label] for label in labels], self._rows)
+
+
+def _size(number: Any) -> tuple[int, Any]:
+    """Whole numbers compare far faster than fractions, and floats would overflow."""
+    return (number.numerator << 64) // number.denominator, number
 
 
 def _numbers(name: str, labels: list[str], decimal_commas: bool) -> dict[str, Value] | None:

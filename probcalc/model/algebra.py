@@ -7,7 +7,8 @@ from typing import Any
 
 import sympy
 
-from probcalc.errors import GaveUpError
+from probcalc import limits
+from probcalc.errors import GaveUpError, LimitError
 from probcalc.model.arithmetic import BITS, too_large
 from probcalc.model.expressions import ONE, Number, Operation, Symbol, Term, add, divide, minus, multiply
 from probcalc.model.numbers import FEW_SYMBOLS, Exact, terminating
@@ -18,6 +19,7 @@ _FUNCTIONS |= {"erfinv": sympy.erfinv, "abs": sympy.Abs, "max": sympy.Max, "min"
 _NAMES = {function: name for name, function in _FUNCTIONS.items()} | {sympy.erfc: "erfc"}
 _TIDY_OPERATIONS = 400
 _AS_WORKED = 0.72
+_FAR_OUT = 10
 
 
 def symbol(name: str) -> Any:
@@ -54,16 +56,31 @@ def operate(operator: str, arguments: Sequence[Exact]) -> Exact:
     return lower(_FUNCTIONS[operator](*values))
 
 
+def _in_tails(value: Any) -> Any:
+    """Far from the mean, 1 - erf cancels more digits than can be worked; erfc is the tail itself."""
+    far = {
+        each: sympy.sign(each.args[0]) * (1 - sympy.erfc(abs(each.args[0])))
+        for each in value.atoms(sympy.erf)
+        if each.is_number and abs(each.args[0].evalf(5)) > _FAR_OUT
+    }
+    if not far:
+        return value
+    top, bottom = sympy.fraction(sympy.together(value.xreplace(far)))
+    return sympy.expand(top) / sympy.expand(bottom)
+
+
 def approximately(value: Any, digits: int, working_digits: int) -> Fraction:
-    number = value.evalf(digits, maxn=working_digits, chop=False)
+    number = _in_tails(value).evalf(digits, maxn=working_digits, chop=False)
     if not number.is_Number or not number.is_finite:
         raise GaveUpError(f"{to_term(value)!r} is not a real number")
+    if number and abs(sympy.log(abs(number))) > 2 * BITS:
+        raise LimitError(f"this number is too large, or too close to 0: the limit is {limits.DIGITS:,} digits")
     return Fraction(lower(sympy.Rational(number)))
 
 
 def sign(value: Any) -> int:
     try:
-        number = value.evalf(15, maxn=3_000, strict=True)
+        number = _in_tails(value).evalf(15, maxn=3_000, strict=True)
     except sympy.PrecisionExhausted:
         if is_zero(value):
             return 0
@@ -84,7 +101,7 @@ def is_zero(value: Any) -> bool:
             return False
     else:
         try:
-            if sample.evalf(5, maxn=150, strict=True).is_nonzero:
+            if _in_tails(sample).evalf(5, maxn=150, strict=True).is_nonzero:
                 return False
         except sympy.PrecisionExhausted:
             pass
@@ -103,7 +120,7 @@ def real_roots(coefficients: Sequence[Fraction]) -> list[Exact]:
 def _in_radicals(root: Any) -> Any:
     """Roots such as 1 - (1/2)^(1/3) come from a shifted power, which sympy's real_roots does not look for."""
     for inner in root.atoms(sympy.CRootOf):
-        polynomial = inner.poly
+        polynomial = inner.poly.to_field()
         centre = -polynomial.nth(polynomial.degree() - 1) / (polynomial.degree() * polynomial.LC())
         shifted = polynomial.shift(centre)
         if shifted.length() == 2:

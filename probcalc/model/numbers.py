@@ -6,6 +6,8 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any, TypeAlias
 
+from probcalc.errors import LimitError
+
 Exact: TypeAlias = Any
 """A `Fraction`, or a sympy expression that is not rational. sympy is imported only once there is one."""
 
@@ -88,7 +90,10 @@ def rounded(value: Exact, digits: int = DIGITS) -> str:
     places = max(digits - 1 - power, 0)
     units = math.floor(number * 10**places + Fraction(1, 2))
     if units == 10**places and value != 1:
-        gap = approximately(value - 1, digits + 40)
+        try:
+            gap = approximately(value - 1, digits + 40)
+        except LimitError:  # too small to write down
+            gap = Fraction(0)
         if gap and magnitude(gap) < -12:
             return f"1 {'+' if gap > 0 else '-'} {rounded(abs(gap), digits)}"
         while gap and units == 10**places:

@@ -15,7 +15,7 @@ from probcalc.model.exact import tidy
 from probcalc.model.expressions import Prob, Term
 from probcalc.model.facts import Relation
 from probcalc.model.notation import Notation
-from probcalc.model.numbers import Exact, is_formula, sign
+from probcalc.model.numbers import Exact, approximately, is_formula, sign
 from probcalc.model.outcomes import outcome_event, outcome_word, possible_values
 from probcalc.model.questions import HowMuch, HowSpread, Question, Whether
 from probcalc.model.results import (
@@ -88,9 +88,12 @@ class Asker:
             low, high, gaps = found
             lower, upper = (None if end.value is None else tidy(end.value) for end in (low, high))
             return Bounds(term, lower, upper, low.open, high.open, low.tight and high.tight, gaps)
-        if isinstance(term, Prob) and not isinstance(found, Formula) and not 0 <= found <= 1:
+        if isinstance(found, Formula):
+            return Value(term, found.value)
+        near = approximately(found)  # a number with too many digits is refused here, where it has a line
+        if isinstance(term, Prob) and not 0 <= near <= 1:
             raise GaveUpError("the facts put this outside 0 to 1, so they cannot all be true")
-        return Value(term, found.value if isinstance(found, Formula) else found)
+        return Value(term, found)
 
     def _why_undefined(self, term: Term) -> str:
         from probcalc.derive.models import zero_counts
