@@ -227,6 +227,7 @@ def test_far_tails_of_a_normal(question, decimal):
     assert str(probcalc.solve(f"Z ~ normal(0, 1); {question}")).splitlines()[0].endswith(f"≈ {decimal}")
 
 
-def test_a_tail_too_small_to_write_spoils_only_its_question():
-    refused, after = run("Z ~ normal(0, 1)\n2 * P(Z > 1e99) = ?\nP(Z > 0) = ?")
+@pytest.mark.parametrize("far", ["1e99", "1e400"])
+def test_a_tail_too_small_to_write_spoils_only_its_question(far):
+    refused, after = run(f"Z ~ normal(0, 1)\n2 * P(Z > {far}) = ?\nP(Z > 0) = ?")
     assert (refused["kind"], refused["line"], after["exact"]) == ("error", 2, "1/2")

@@ -19,7 +19,7 @@ _FUNCTIONS |= {"erfinv": sympy.erfinv, "abs": sympy.Abs, "max": sympy.Max, "min"
 _NAMES = {function: name for name, function in _FUNCTIONS.items()} | {sympy.erfc: "erfc"}
 _TIDY_OPERATIONS = 400
 _AS_WORKED = 0.72
-_FAR_OUT = 10
+_FAR_OUT, _TOO_FAR = 10, 10**150
 
 
 def symbol(name: str) -> Any:
@@ -65,6 +65,8 @@ def _in_tails(value: Any) -> Any:
     }
     if not far:
         return value
+    if any(abs(each.args[0].evalf(5)) > _TOO_FAR for each in far):
+        raise LimitError("this is too far from the mean: the limit is 1e150 standard deviations")
     top, bottom = sympy.fraction(sympy.together(value.xreplace(far)))
     return sympy.expand(top) / sympy.expand(bottom)
 
@@ -107,7 +109,10 @@ def is_zero(value: Any) -> bool:
             pass
     if sympy.expand(sympy.numer(sympy.together(value))) == 0:
         return True
-    return bool(sympy.simplify(value) == 0 or (value.is_algebraic and sympy.minimal_polynomial(value).is_Symbol))
+    try:
+        return bool(sympy.simplify(value) == 0 or (value.is_algebraic and sympy.minimal_polynomial(value).is_Symbol))
+    except sympy.polys.polyerrors.NotAlgebraic:
+        return False
 
 
 def real_roots(coefficients: Sequence[Fraction]) -> list[Exact]:
