@@ -15,6 +15,10 @@ def multiplied(*terms: Term) -> Term:
     return multiply(terms)
 
 
+def _posterior(likelihood: Term, prior: Term, total: Term) -> Term:
+    return divide(multiply([likelihood, prior]), total)
+
+
 def _in_two(known: Knowledge, node: int) -> Iterator[tuple[int, int]]:
     """Ways to write the node as `first and second`, with something in each."""
     diagram = known.diagram
@@ -40,7 +44,9 @@ def bayes(known: Knowledge, goal: Goal) -> Iterator[Move]:
                 known.goal(goal.event, background),
                 known.goal(evidence, background),
             )
-            yield Move("bayes", premises, lambda likelihood, prior, total: divide(multiply([likelihood, prior]), total))
+            # If the facts condition this way round already, turning it round and back is a detour.
+            detour = _is_mentioned(known, known.goal(goal.event, known.diagram.opposite(goal.given)))
+            yield Move("bayes", premises, _posterior, 2 * detour)
 
 
 def definition(known: Knowledge, goal: Goal) -> Iterator[Move]:
