@@ -35,6 +35,9 @@ G in {A, B, C}; P(G) = {0.2, 0.5, 0.3}; R in {Pass, Fail}; P(R) = {0.2, 0.8}; P(
 problem 5
 independent U, V; exclusive U, T; P(U) = 0.5; P(T) = 0.2
 (a) independent U, T ?
+problem 6
+P(U) = 0.5
+(b) 8 * P(U) = ?
 """
 HOMEWORK = ROOT / "examples" / "homework"
 
@@ -59,6 +62,10 @@ ANSWERS = [
     ("1 (b)", "(b) By Bayes' rule\nP(T) = 0.067\nP(D|T) = 0.27\nP(T|D) = 0.9", "rounded", 1),
     ("1 (b)", "(b) 0.9\n(b) 0.269", "rounded", 1),
     ("1 (b)", "(b) 0.269\n(b) 0.9", "wrong", 0),
+    ("1 (b)", "(b) 0.9\nactually I think (b) is 0.269", "rounded", 1),
+    ("1 (b)", "(b) 0.269\nSorry, (b) should be 0.9", "wrong", 0),
+    ("1 (b)", "(b) 0.269\nActually (b) is surprisingly low", "rounded", 1),
+    ("6 (b)", "(b) 4 out of 8", "unreadable", 0),
     ("1 (b)", "(b) 0.3", "close", 0.5),
     ("1 (b)", "(b) 0.9 * 0.2 / 0.067 = 0.269", "wrong", 0.5),
     ("1 (b)", "(a) 0.05\n(b) 0.018/0.05 = 0.36", "wrong", 0.5),

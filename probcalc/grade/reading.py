@@ -37,6 +37,9 @@ _VERDICT = re.compile(
     r"dependent|exclusive|disjoint|consistent|^(?:yes|no|true|false)\b|\b(?:yes|no)\W*$", re.IGNORECASE
 )
 _MARKUP = re.compile(r"^(?:[-*•>]\s+)+(?=\(?\w+[).]|\*\*|P\()|(?<![\w)])\*\*|\*\*(?![\w(])")
+_SECOND_THOUGHT = re.compile(
+    r"^(?:actually|sorry|wait|oops|correction|edit)\b[^()=]{0,40}(\(\w+\)) ?(?:is|should be|[=:]) ?", re.IGNORECASE
+)
 _NEXT_LABEL = re.compile(r"(?<=[\w%.,;])\s+(?=\([a-z]\)\s)")
 
 
@@ -227,7 +230,7 @@ def _joined_lines(text: str) -> Iterator[str]:
     """A line that starts with `=` continues the one before."""
     pending = ""
     for line in Source(text).lines:
-        line = _MARKUP.sub("", line.strip())
+        line = _SECOND_THOUGHT.sub(r"\1 ", _MARKUP.sub("", line.strip()))
         if not _HEADING.match(line[:200]):
             line = line.partition("#")[0].strip()
         if line.lstrip("$&").startswith(("=", "≈")) and pending:

@@ -10,6 +10,7 @@ from probcalc.meaning import claims, terms
 from probcalc.meaning.scope import Scope, is_number
 from probcalc.model.expressions import Prob, Term
 from probcalc.model.problem import Problem
+from probcalc.model.questions import HowMuch
 from probcalc.model.results import Distribution
 from probcalc.syntax.script import Statement
 from probcalc.syntax.source import Source
@@ -86,6 +87,9 @@ def sides_of(text: str, part: Part) -> list[Term]:
 
 
 def _chain_in(text: str, part: Part) -> list[Term]:
+    may_be_a_count = isinstance(part.question, HowMuch) and not isinstance(part.question.term, Prob)
+    if may_be_a_count and re.search(r"\d out of \d", text, re.IGNORECASE):
+        raise InputError('"out of" may mean a count or a fraction here; write the value itself')
     for pattern, plain_form in _HABITS:
         text = pattern.sub(plain_form, text[: LONGEST_LINE + 1])
     scope, node = parsed(_without_prose(text, part.problem), part.problem)
